@@ -17,9 +17,9 @@ from pathlib import Path
 
 import grpc
 
-from hybrid.csharp.build import compile_csharp, runtime_config
-from hybrid.csharp.process import TUNING
-from hybrid.csharp.toolchain import Sdk
+from hybrid.csharp.client.process import TUNING
+from hybrid.csharp.sdk.build import compile_csharp, runtime_config
+from hybrid.csharp.sdk.toolchain import Sdk
 
 _USINGS = "using System; using System.Collections.Generic; using System.Linq; "
 _MESSAGE = b"x" * 100

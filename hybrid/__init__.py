@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from hybrid.agent.agent import Agent as Agent
     from hybrid.agent.toolkit import Toolkit as Toolkit
     from hybrid.agent.transcript import AgentResult as AgentResult
+    from hybrid.attach.editor import AttachedEditor as AttachedEditor
     from hybrid.bench.task import Scenario as Scenario
     from hybrid.bench.task import Task as Task
     from hybrid.catalog.errors import ToolError as ToolError
     from hybrid.catalog.image import Image as Image
     from hybrid.catalog.registry import Registry as Registry
     from hybrid.catalog.tool import Tool as Tool
-    from hybrid.csharp.attach.editor import AttachedEditor as AttachedEditor
     from hybrid.dispatch.limits import Limits as Limits
     from hybrid.dispatch.result import Call as Call
     from hybrid.dispatch.result import Failure as Failure
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Agent": "agent.agent",
     "AgentResult": "agent.transcript",
-    "AttachedEditor": "csharp.attach.editor",
+    "AttachedEditor": "attach.editor",
     "Call": "dispatch.result",
     "Editor": "editor",
     "Executor": "executor",

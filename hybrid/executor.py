@@ -171,7 +171,7 @@ class Executor:
 
     def _new_engine(self, language: str) -> Engine:
         if language == "csharp":
-            from hybrid.csharp.engine import CSharpEngine
+            from hybrid.csharp.client.engine import CSharpEngine
 
             return CSharpEngine(self._csharp_allow)
         if self._isolation == "process":

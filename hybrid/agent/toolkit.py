@@ -122,7 +122,7 @@ def usable_languages(mode: str) -> tuple[tuple[str, ...], str]:
     if mode not in LANGUAGES:
         raise ValueError(f"the mode must be one of {', '.join(LANGUAGES)}, not {mode!r}")
     if "csharp" in LANGUAGES[mode]:
-        from hybrid.csharp.toolchain import why_unavailable
+        from hybrid.csharp.sdk.toolchain import why_unavailable
 
         if reason := why_unavailable():
             if mode == "csharp":

@@ -8,7 +8,7 @@ import typer
 def doctor() -> None:
     """Check, and set up, what C# needs."""
     from hybrid.catalog.registry import Registry
-    from hybrid.csharp import build, toolchain
+    from hybrid.csharp.sdk import build, toolchain
     from hybrid.dispatch.engine import HostError
     from hybrid.executor import Executor
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hybrid/remote/run.proto\x12\thybrid.v1\"x\n\x04\x44own\x12!\n\x05start\x18\x01 \x01(\x0b\x32\x10.hybrid.v1.StartH\x00\x12!\n\x05reply\x18\x02 \x01(\x0b\x32\x10.hybrid.v1.ReplyH\x00\x12\x1f\n\x04stop\x18\x03 \x01(\x0b\x32\x0f.hybrid.v1.StopH\x00\x42\t\n\x07message\"\xa5\x01\n\x02Up\x12%\n\x07started\x18\x01 \x01(\x0b\x32\x12.hybrid.v1.StartedH\x00\x12#\n\x06output\x18\x02 \x01(\x0b\x32\x11.hybrid.v1.OutputH\x00\x12\x1f\n\x04\x63\x61ll\x18\x03 \x01(\x0b\x32\x0f.hybrid.v1.CallH\x00\x12\'\n\x08\x66inished\x18\x04 \x01(\x0b\x32\x13.hybrid.v1.FinishedH\x00\x42\t\n\x07message\"t\n\x05Start\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x12\n\nstate_json\x18\x02 \x01(\x0c\x12\x13\n\x0blimits_json\x18\x03 \x01(\x0c\x12\x14\n\x0c\x63\x61talog_json\x18\x04 \x01(\x0c\x12\x0f\n\x07restore\x18\x05 \x01(\x08\x12\r\n\x05reset\x18\x06 \x01(\x08\"\t\n\x07Started\"\x16\n\x06Output\x12\x0c\n\x04text\x18\x01 \x01(\t\"W\n\x04\x43\x61ll\x12\n\n\x02id\x18\x01 \x01(\r\x12\x0c\n\x04tool\x18\x02 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x03 \x01(\x0c\x12\x0c\n\x04line\x18\x04 \x01(\r\x12\x0f\n\x07overlap\x18\x05 \x01(\x08\"[\n\x05Reply\x12\n\n\x02id\x18\x01 \x01(\r\x12\x14\n\nvalue_json\x18\x02 \x01(\x0cH\x00\x12%\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x12.hybrid.v1.FailureH\x00\x42\t\n\x07outcome\"\x06\n\x04Stop\"\x89\x01\n\x08\x46inished\x12\x12\n\nvalue_json\x18\x01 \x01(\x0c\x12\x12\n\nstate_json\x18\x02 \x01(\x0c\x12#\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x12.hybrid.v1.Failure\x12\x0f\n\x07preview\x18\x04 \x01(\t\x12\x10\n\x08unparsed\x18\x05 \x01(\x08\x12\r\n\x05notes\x18\x06 \x03(\t\"S\n\x07\x46\x61ilure\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x0c\n\x04tool\x18\x04 \x01(\t\x12\r\n\x05trace\x18\x05 \x03(\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hybrid/remote/run.proto\x12\thybrid.v1\"x\n\x04\x44own\x12!\n\x05start\x18\x01 \x01(\x0b\x32\x10.hybrid.v1.StartH\x00\x12!\n\x05reply\x18\x02 \x01(\x0b\x32\x10.hybrid.v1.ReplyH\x00\x12\x1f\n\x04stop\x18\x03 \x01(\x0b\x32\x0f.hybrid.v1.StopH\x00\x42\t\n\x07message\"\xa5\x01\n\x02Up\x12%\n\x07started\x18\x01 \x01(\x0b\x32\x12.hybrid.v1.StartedH\x00\x12#\n\x06output\x18\x02 \x01(\x0b\x32\x11.hybrid.v1.OutputH\x00\x12\x1f\n\x04\x63\x61ll\x18\x03 \x01(\x0b\x32\x0f.hybrid.v1.CallH\x00\x12\'\n\x08\x66inished\x18\x04 \x01(\x0b\x32\x13.hybrid.v1.FinishedH\x00\x42\t\n\x07message\"\x87\x01\n\x05Start\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x12\n\nstate_json\x18\x02 \x01(\x0c\x12\x13\n\x0blimits_json\x18\x03 \x01(\x0c\x12\x14\n\x0c\x63\x61talog_json\x18\x04 \x01(\x0c\x12\x0f\n\x07restore\x18\x05 \x01(\x08\x12\r\n\x05reset\x18\x06 \x01(\x08\x12\x11\n\targs_json\x18\x07 \x01(\x0c\"\t\n\x07Started\"\x16\n\x06Output\x12\x0c\n\x04text\x18\x01 \x01(\t\"W\n\x04\x43\x61ll\x12\n\n\x02id\x18\x01 \x01(\r\x12\x0c\n\x04tool\x18\x02 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x03 \x01(\x0c\x12\x0c\n\x04line\x18\x04 \x01(\r\x12\x0f\n\x07overlap\x18\x05 \x01(\x08\"[\n\x05Reply\x12\n\n\x02id\x18\x01 \x01(\r\x12\x14\n\nvalue_json\x18\x02 \x01(\x0cH\x00\x12%\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x12.hybrid.v1.FailureH\x00\x42\t\n\x07outcome\"\x06\n\x04Stop\"\x89\x01\n\x08\x46inished\x12\x12\n\nvalue_json\x18\x01 \x01(\x0c\x12\x12\n\nstate_json\x18\x02 \x01(\x0c\x12#\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x12.hybrid.v1.Failure\x12\x0f\n\x07preview\x18\x04 \x01(\t\x12\x10\n\x08unparsed\x18\x05 \x01(\x08\x12\r\n\x05notes\x18\x06 \x03(\t\"S\n\x07\x46\x61ilure\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x0c\n\x04tool\x18\x04 \x01(\t\x12\r\n\x05trace\x18\x05 \x03(\rb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,20 +35,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DOWN']._serialized_end=158
   _globals['_UP']._serialized_start=161
   _globals['_UP']._serialized_end=326
-  _globals['_START']._serialized_start=328
-  _globals['_START']._serialized_end=444
-  _globals['_STARTED']._serialized_start=446
-  _globals['_STARTED']._serialized_end=455
-  _globals['_OUTPUT']._serialized_start=457
-  _globals['_OUTPUT']._serialized_end=479
-  _globals['_CALL']._serialized_start=481
-  _globals['_CALL']._serialized_end=568
-  _globals['_REPLY']._serialized_start=570
-  _globals['_REPLY']._serialized_end=661
-  _globals['_STOP']._serialized_start=663
-  _globals['_STOP']._serialized_end=669
-  _globals['_FINISHED']._serialized_start=672
-  _globals['_FINISHED']._serialized_end=809
-  _globals['_FAILURE']._serialized_start=811
-  _globals['_FAILURE']._serialized_end=894
+  _globals['_START']._serialized_start=329
+  _globals['_START']._serialized_end=464
+  _globals['_STARTED']._serialized_start=466
+  _globals['_STARTED']._serialized_end=475
+  _globals['_OUTPUT']._serialized_start=477
+  _globals['_OUTPUT']._serialized_end=499
+  _globals['_CALL']._serialized_start=501
+  _globals['_CALL']._serialized_end=588
+  _globals['_REPLY']._serialized_start=590
+  _globals['_REPLY']._serialized_end=681
+  _globals['_STOP']._serialized_start=683
+  _globals['_STOP']._serialized_end=689
+  _globals['_FINISHED']._serialized_start=692
+  _globals['_FINISHED']._serialized_end=829
+  _globals['_FAILURE']._serialized_start=831
+  _globals['_FAILURE']._serialized_end=914
 # @@protoc_insertion_point(module_scope)

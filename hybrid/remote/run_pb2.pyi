@@ -29,20 +29,22 @@ class Up(_message.Message):
     def __init__(self, started: _Optional[_Union[Started, _Mapping]] = ..., output: _Optional[_Union[Output, _Mapping]] = ..., call: _Optional[_Union[Call, _Mapping]] = ..., finished: _Optional[_Union[Finished, _Mapping]] = ...) -> None: ...
 
 class Start(_message.Message):
-    __slots__ = ("code", "state_json", "limits_json", "catalog_json", "restore", "reset")
+    __slots__ = ("code", "state_json", "limits_json", "catalog_json", "restore", "reset", "args_json")
     CODE_FIELD_NUMBER: _ClassVar[int]
     STATE_JSON_FIELD_NUMBER: _ClassVar[int]
     LIMITS_JSON_FIELD_NUMBER: _ClassVar[int]
     CATALOG_JSON_FIELD_NUMBER: _ClassVar[int]
     RESTORE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
+    ARGS_JSON_FIELD_NUMBER: _ClassVar[int]
     code: str
     state_json: bytes
     limits_json: bytes
     catalog_json: bytes
     restore: bool
     reset: bool
-    def __init__(self, code: _Optional[str] = ..., state_json: _Optional[bytes] = ..., limits_json: _Optional[bytes] = ..., catalog_json: _Optional[bytes] = ..., restore: _Optional[bool] = ..., reset: _Optional[bool] = ...) -> None: ...
+    args_json: bytes
+    def __init__(self, code: _Optional[str] = ..., state_json: _Optional[bytes] = ..., limits_json: _Optional[bytes] = ..., catalog_json: _Optional[bytes] = ..., restore: _Optional[bool] = ..., reset: _Optional[bool] = ..., args_json: _Optional[bytes] = ...) -> None: ...
 
 class Started(_message.Message):
     __slots__ = ()

@@ -5,7 +5,7 @@ import pytest
 
 from hybrid import Editor, Registry, Toolkit
 from hybrid.agent.modes import LANGUAGES
-from hybrid.csharp import toolchain
+from hybrid.csharp.sdk import toolchain
 from tests.agent.model_rules import check_anthropic, check_openai
 from tests.support import require, shared_data
 

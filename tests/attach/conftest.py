@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hybrid import AttachedEditor, Executor, Limits, Registry
-from hybrid.csharp import toolchain
+from hybrid.csharp.sdk import toolchain
 from tests.attach.editors import SampleEditor
 from tests.support import require
 

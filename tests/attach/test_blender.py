@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hybrid.csharp import toolchain
+from hybrid.csharp.sdk import toolchain
 from tests.support import ROOT, require
 
 EXAMPLE = ROOT / "examples/blender"

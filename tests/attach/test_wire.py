@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from hybrid import AttachedEditor
-from hybrid.csharp.attach.frames import PROTOCOL, Frame
-from hybrid.csharp.attach.handshake import shake_hands
+from hybrid.attach.frames import PROTOCOL, Frame
+from hybrid.attach.handshake import shake_hands
 from tests.attach.editors import PATIENCE
 
 PLACE = Frame.of("call", 1, b'{"prefab": "cube", "position": [0, 0, 0]}', tool="place_object")

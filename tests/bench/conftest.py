@@ -2,7 +2,7 @@ import pytest
 
 from hybrid.bench.errors import BenchError
 from hybrid.bench.suites.bfcl import data
-from hybrid.csharp.toolchain import why_unavailable
+from hybrid.csharp.sdk.toolchain import why_unavailable
 from tests.agent.conftest import made_up_keys  # noqa: F401
 from tests.support import require
 

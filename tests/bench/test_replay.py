@@ -120,7 +120,7 @@ def test_a_second_replay_starts_afresh():
 
 
 def test_without_dotnet_the_other_modes_still_run(monkeypatch):
-    monkeypatch.setattr("hybrid.csharp.toolchain.why_unavailable", lambda: "There is no SDK.")
+    monkeypatch.setattr("hybrid.csharp.sdk.toolchain.why_unavailable", lambda: "There is no SDK.")
     result = bench("run", OWN, "--out", "out")
     assert result.exit_code == 0
     assert "Leaving out C#" in result.stderr

@@ -1,7 +1,7 @@
 import pytest
 
 from hybrid import Executor, Limits
-from hybrid.csharp import toolchain
+from hybrid.csharp.sdk import toolchain
 from tests.csharp.world import World
 from tests.support import require
 

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from hybrid import Executor, Limits, Registry
-from hybrid.csharp import build
-from hybrid.csharp.bindings import bindings_source
-from hybrid.csharp.pool import hosts
-from hybrid.csharp.workspace import Workspace
+from hybrid.csharp.client.bindings import bindings_source
+from hybrid.csharp.client.compilation import Compilation
+from hybrid.csharp.client.pool import hosts
+from hybrid.csharp.sdk import build
 from hybrid.dispatch.engine import HostError
 from hybrid.remote.messages import start_message
 from tests.support import shared_data
@@ -164,9 +164,9 @@ def test_compiling_for_another_process(sdk, world, tmp_path):
     start = start_message("return Random.Six + new Random(1).Next() + Find().Total;", b"", Limits())
 
     with hosts.borrow(Limits().memory_mb) as host:
-        allowed, refused = (Workspace.of(catalog, allow, references, ["Game"]) for allow in (["Game"], []))
+        allowed, refused = (Compilation.of(catalog, allow, references, ["Game"]) for allow in (["Game"], []))
         assert host.bind(allowed).startswith(b"MZ")
         assert json.loads(host.compile(allowed, start).snippet_json)["version"] == 1
         assert "Game.Random" in host.compile(refused, start).refusal.failure.message
         with pytest.raises(HostError, match="bindings do not compile"):
-            host.bind(Workspace.of(catalog, references=references[:-1]))
+            host.bind(Compilation.of(catalog, references=references[:-1]))

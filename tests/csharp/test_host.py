@@ -11,11 +11,11 @@ import psutil
 import pytest
 
 from hybrid import Executor, Limits, Registry
-from hybrid.csharp import client, engine, process
-from hybrid.csharp.pool import hosts
-from hybrid.csharp.protocol import SECRET_ENTRY, SERVICE
-from hybrid.csharp.wire import calling
-from hybrid.csharp.workspace import Workspace
+from hybrid.csharp.client import connection, engine, process
+from hybrid.csharp.client.compilation import Compilation
+from hybrid.csharp.client.pool import hosts
+from hybrid.csharp.rpc import calling
+from hybrid.csharp.rpc.protocol import SECRET_ENTRY, SERVICE
 
 PLACE_200 = 'for (var i = 0; i < 200; i++) Place("a", [i]);'
 ENVIRONMENT = ["System.Environment"]
@@ -77,7 +77,7 @@ def test_concurrent_runs_do_not_mix(run):
 
 def test_snippets_and_forgotten_bindings_unload(run, monkeypatch):
     hosts.close()
-    monkeypatch.setattr(client, "_KEPT_BINDINGS", 2)
+    monkeypatch.setattr(connection, "_KEPT_BINDINGS", 2)
     for number in range(20):
         registry = Registry()
         registry.add_schema({"name": f"tool{number}"}, lambda arguments: [1])
@@ -96,8 +96,8 @@ def one_layer_of_grpc(request, monkeypatch, tmp_path):
     """Takes the other layer's classes away, here and in new hosts."""
     other = "Threaded" if request.param == "Driven" else "Driven"
     (tmp_path / "one_layer.py").write_text(
-        f"from hybrid.csharp.wire import answering; answering.{other}Server = None\n"
-        "from hybrid.csharp.host_main import main\n"
+        f"from hybrid.csharp.rpc import answering; answering.{other}Server = None\n"
+        "from hybrid.csharp.host.main import main\n"
     )
     start_child = process.start_child
     monkeypatch.syspath_prepend(tmp_path)
@@ -112,7 +112,7 @@ def test_on_loopback_only_the_secret_gets_in(sdk, one_layer_of_grpc, monkeypatch
     no_socket_here = tmp_path / "dossier à moi"
     no_socket_here.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(no_socket_here))
-    host = client.Host(sdk, Limits().memory_mb)
+    host = connection.Host(sdk, Limits().memory_mb)
     try:
         connections = psutil.Process(host.process.pid).net_connections()
         (address,) = (each.laddr for each in connections if each.status == psutil.CONN_LISTEN)
@@ -123,7 +123,7 @@ def test_on_loopback_only_the_secret_gets_in(sdk, one_layer_of_grpc, monkeypatch
                     with pytest.raises(grpc.RpcError) as refusal:
                         stranger.unary_unary(f"/{SERVICE}/{method}")(b"", metadata=metadata, timeout=20)
                     assert refusal.value.code() == grpc.StatusCode.UNAUTHENTICATED
-        assert host.bind(Workspace.of(Registry()._catalog())) == b""
+        assert host.bind(Compilation.of(Registry()._catalog())) == b""
     finally:
         host.close()
 

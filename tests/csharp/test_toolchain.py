@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hybrid import Executor, Registry
-from hybrid.csharp import build, download, toolchain
-from hybrid.csharp.cache import make_once
-from hybrid.csharp.pool import hosts
-from hybrid.csharp.process import HostProcess
+from hybrid.csharp.client.pool import hosts
+from hybrid.csharp.client.process import HostProcess
+from hybrid.csharp.sdk import build, download, toolchain
+from hybrid.csharp.sdk.cache import make_once
 from hybrid.dispatch.engine import HostError
 
 
@@ -93,7 +93,7 @@ def test_a_failed_download_gives_advice_and_leaves_nothing(bare_machine, monkeyp
 
 def test_a_folder_is_made_once_by_many_and_after_a_killed_attempt(tmp_path):
     folder, fills, together = tmp_path / "made", [], threading.Barrier(4, timeout=20)
-    die = "import os, sys, pathlib; from hybrid.csharp.cache import make_once;"
+    die = "import os, sys, pathlib; from hybrid.csharp.sdk.cache import make_once;"
     die += "make_once(pathlib.Path(sys.argv[1]), lambda to: ((to / 'half').touch(), os._exit(9)), bool)"
     assert subprocess.run([sys.executable, "-c", die, folder], timeout=60).returncode == 9
     assert not folder.exists()

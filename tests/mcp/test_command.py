@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 from hybrid import Editor, Executor
 from hybrid.cli import app
-from hybrid.csharp import toolchain
+from hybrid.csharp.sdk import toolchain
 from tests.mcp.conftest import asynchronous, both_protocols
 from tests.support import node_package, require
 from tests.world import WAIT

@@ -12,10 +12,10 @@ from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.run import Run
 from hybrid.python.memory import MemoryWatch
 from hybrid.python.signatures import Signatures
-from hybrid.python.worker.pipe import Pipe
 from hybrid.remote import run_pb2
 from hybrid.remote.child import start_child
 from hybrid.remote.messages import start_message
+from hybrid.remote.pipe import Pipe
 from hybrid.remote.relay import relay
 
 _LOST = "The Python worker was replaced, so the variables of earlier scripts are gone; `state` is not."

@@ -19,10 +19,10 @@ from hybrid.python.signatures import Signatures
 from hybrid.python.stdlib.table import NAMES
 from hybrid.python.stdlib.views import Importer
 from hybrid.python.worker import confinement
-from hybrid.python.worker.pipe import Pipe
 from hybrid.python.worker.port import Link, PipePort
 from hybrid.remote import run_pb2
 from hybrid.remote.messages import finished_message
+from hybrid.remote.pipe import Pipe
 
 # What the allowed modules import only when it is first needed. Not every Python version has all of them.
 _IMPORTED_LATE = """

@@ -11,9 +11,9 @@ from hybrid.dispatch.engine import Stopped
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.result import Failure, error_of
 from hybrid.python.activity import here
-from hybrid.python.worker.pipe import Pipe
 from hybrid.remote import run_pb2
 from hybrid.remote.messages import read_failure
+from hybrid.remote.pipe import Pipe
 
 _LISTEN_SECONDS = 0.03
 _START = "start"

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from hybrid.bench.errors import BenchError
-from hybrid.csharp.cache import announce
-from hybrid.csharp.toolchain import cache_dir, downloads_allowed
+from hybrid.csharp.sdk.cache import announce
+from hybrid.csharp.sdk.toolchain import cache_dir, downloads_allowed
 
 CATEGORIES = (
     *("simple_python", "multiple", "parallel", "parallel_multiple"),

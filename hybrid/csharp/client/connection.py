@@ -8,12 +8,12 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from typing import Any
 
-from hybrid.csharp.process import HostProcess
-from hybrid.csharp.protocol import BINDINGS_ENTRY, CHANNEL_OPTIONS, SECRET_ENTRY, SERVICE
-from hybrid.csharp.toolchain import Sdk
-from hybrid.csharp.wire.calling import Metadata, open_call
-from hybrid.csharp.wire.duplex import Duplex
-from hybrid.csharp.workspace import Workspace
+from hybrid.csharp.client.compilation import Compilation
+from hybrid.csharp.client.process import HostProcess
+from hybrid.csharp.rpc.calling import Metadata, open_call
+from hybrid.csharp.rpc.duplex import Duplex
+from hybrid.csharp.rpc.protocol import BINDINGS_ENTRY, CHANNEL_OPTIONS, SECRET_ENTRY, SERVICE
+from hybrid.csharp.sdk.toolchain import Sdk
 from hybrid.dispatch.engine import HostError
 from hybrid.remote.host_pb2 import Bindings, Bound, Compiled
 from hybrid.remote.run_pb2 import Down, Start, Up
@@ -46,33 +46,33 @@ class Host:
     def used(self) -> bool:
         return bool(self._bound)
 
-    def bind(self, workspace: Workspace) -> bytes:
-        """Have the bindings compiled, once. Returns their assembly if the workspace has `references`."""
-        if workspace.key not in self._bound:
+    def bind(self, compilation: Compilation) -> bytes:
+        """Have the bindings compiled, once. Returns their assembly if the compilation has `references`."""
+        if compilation.key not in self._bound:
             forget = [self._bound.popitem(last=False)[0]] if len(self._bound) >= _KEPT_BINDINGS else []
             request = Bindings(
-                key=workspace.key,
-                source=workspace.source,
-                allow=workspace.allow,
-                references=workspace.references,
-                usings=workspace.usings,
+                key=compilation.key,
+                source=compilation.source,
+                allow=compilation.allow,
+                references=compilation.references,
+                usings=compilation.usings,
                 forget=forget,
             )
-            self._bound[workspace.key] = self._ask(self._bind, request, workspace, _BIND_SECONDS).assembly
-        self._bound.move_to_end(workspace.key)
-        return self._bound[workspace.key]
+            self._bound[compilation.key] = self._ask(self._bind, request, compilation, _BIND_SECONDS).assembly
+        self._bound.move_to_end(compilation.key)
+        return self._bound[compilation.key]
 
-    def compile(self, workspace: Workspace, start: Start) -> Compiled:
+    def compile(self, compilation: Compilation, start: Start) -> Compiled:
         """Compile a snippet for another process to run."""
-        self.bind(workspace)
-        compiled: Compiled = self._ask(self._compile, start, workspace, COMPILE_SECONDS)
+        self.bind(compilation)
+        compiled: Compiled = self._ask(self._compile, start, compilation, COMPILE_SECONDS)
         return compiled
 
     @contextlib.contextmanager
-    def stream(self, workspace: Workspace) -> Iterator["RunStream"]:
+    def stream(self, compilation: Compilation) -> Iterator["RunStream"]:
         """The stream of one run."""
-        self.bind(workspace)
-        duplex = open_call(self._channel, f"/{SERVICE}/Run", self._metadata(workspace))
+        self.bind(compilation)
+        duplex = open_call(self._channel, f"/{SERVICE}/Run", self._metadata(compilation))
         with contextlib.closing(duplex):
             yield RunStream(self.process, duplex)
 
@@ -93,14 +93,14 @@ class Host:
         with contextlib.suppress(grpc.RpcError):
             self._bind(Bindings(), timeout=COMPILE_SECONDS)
 
-    def _metadata(self, workspace: Workspace) -> Metadata:
-        return ((SECRET_ENTRY, self.process.secret), (BINDINGS_ENTRY, workspace.key))
+    def _metadata(self, compilation: Compilation) -> Metadata:
+        return ((SECRET_ENTRY, self.process.secret), (BINDINGS_ENTRY, compilation.key))
 
-    def _ask(self, method: Any, request: object, workspace: Workspace, seconds: float) -> Any:
+    def _ask(self, method: Any, request: object, compilation: Compilation, seconds: float) -> Any:
         import grpc
 
         try:
-            return method(request, metadata=self._metadata(workspace), timeout=seconds)
+            return method(request, metadata=self._metadata(compilation), timeout=seconds)
         except grpc.RpcError as error:
             if error.code() == grpc.StatusCode.INVALID_ARGUMENT:
                 raise HostError(error.details()) from None

@@ -8,8 +8,8 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from hybrid.csharp.cache import announce, make_once
-from hybrid.csharp.toolchain import Sdk, cache_dir
+from hybrid.csharp.sdk.cache import announce, make_once
+from hybrid.csharp.sdk.toolchain import Sdk, cache_dir
 from hybrid.dispatch.engine import HostError
 
 HOST_ASSEMBLY = "Hybrid.Host.dll"
@@ -21,7 +21,7 @@ _QUICK_START = {"DOTNET_TieredPGO": "0", "DOTNET_EnableWriteXorExecute": "0"}
 
 def sources_root() -> Path:
     """`dotnet-host`, which a wheel has inside this package and a checkout at its root."""
-    package = Path(__file__).resolve().parent
+    package = Path(__file__).resolve().parent.parent
     packed = package / "dotnet-host"
     return packed if packed.is_dir() else package.parent.parent / "dotnet-host"
 

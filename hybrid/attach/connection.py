@@ -9,8 +9,8 @@ import time
 import weakref
 from pathlib import Path
 
-from hybrid.csharp.attach.frames import Frame
-from hybrid.csharp.attach.handshake import shake_hands
+from hybrid.attach.frames import Frame
+from hybrid.attach.handshake import shake_hands
 
 _HEARTBEAT_SECONDS = 0.5
 

@@ -7,8 +7,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from hybrid.csharp.protocol import finished_of
-from hybrid.csharp.wire.duplex import Duplex
+from hybrid.csharp.rpc.duplex import Duplex
+from hybrid.csharp.rpc.protocol import finished_of
 from hybrid.remote.run_pb2 import Down, Output, Started, Up
 
 _QUIET_SECONDS = 0.02

@@ -16,8 +16,8 @@ def main() -> None:
 
     dotnet = _load_dotnet(settings)
     # Imported only now, while .NET is warming the compiler on another thread.
-    from hybrid.csharp.service import Service
-    from hybrid.csharp.wire.answering import listen
+    from hybrid.csharp.host.service import Service
+    from hybrid.csharp.rpc.answering import listen
 
     socket = settings["socket"] and f"unix:{settings['socket']}"
     server = listen(socket or "127.0.0.1:0", Service(dotnet, settings["secret"]).handle)

@@ -5,8 +5,8 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from hybrid.csharp import toolchain
-from hybrid.csharp.cache import announce, make_once
+from hybrid.csharp.sdk import toolchain
+from hybrid.csharp.sdk.cache import announce, make_once
 from hybrid.dispatch.engine import HostError
 
 _SPEC = f"dotnet-sdk >={toolchain.OLDEST_SDK},<{toolchain.NEWEST_TESTED_SDK + 1}"

@@ -7,8 +7,8 @@ from typing import Any, NoReturn, Protocol
 
 import grpc
 
-from hybrid.csharp.protocol import CHANNEL_OPTIONS
-from hybrid.csharp.wire.duplex import INNER_LAYER_CHANGED, DrivenDuplex, Duplex, inner_layer, next_message
+from hybrid.csharp.rpc.duplex import INNER_LAYER_CHANGED, DrivenDuplex, Duplex, inner_layer, next_message
+from hybrid.csharp.rpc.protocol import CHANNEL_OPTIONS
 
 
 class CallError(Exception):

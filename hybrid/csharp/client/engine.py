@@ -6,9 +6,9 @@ import time
 from collections.abc import Sequence
 
 from hybrid.catalog.catalog import Catalog
-from hybrid.csharp.client import COMPILE_SECONDS, Host
-from hybrid.csharp.pool import hosts
-from hybrid.csharp.workspace import Workspace
+from hybrid.csharp.client.compilation import Compilation
+from hybrid.csharp.client.connection import COMPILE_SECONDS, Host
+from hybrid.csharp.client.pool import hosts
 from hybrid.dispatch.engine import HostError, Outcome, Stopped
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.result import Failure
@@ -22,13 +22,13 @@ class CSharpEngine:
 
     def __init__(self, allow: Sequence[str] = ()) -> None:
         self._allow = tuple(allow)
-        self._latest: tuple[Catalog, Workspace] | None = None
+        self._latest: tuple[Catalog, Compilation] | None = None
         # A run that comes during the warm-up waits for that host rather than start another.
         self._turn = threading.Lock()
 
     def warm_up(self, catalog: Catalog, limits: Limits) -> None:
         with self._turn, hosts.borrow(limits.memory_mb) as host:
-            host.bind(self._workspace(catalog))
+            host.bind(self._compilation(catalog))
 
     def execute(self, code: str, run: Run) -> Outcome:
         with self._turn:
@@ -53,17 +53,17 @@ class CSharpEngine:
         """The host stays warm for the next executor, and ends with this process."""
 
     def _execute(self, host: Host, code: str, run: Run) -> Outcome:
-        workspace = self._workspace(run.catalog)
-        host.bind(workspace)
+        compilation = self._compilation(run.catalog)
+        host.bind(compilation)
         if run.stopped:
             raise Stopped
         run.probe = functools.partial(_watch_compiler, run, time.monotonic())
-        with host.stream(workspace) as stream:
+        with host.stream(compilation) as stream:
             return relay(stream, start_message(code, run.state_json, run.limits), run)
 
-    def _workspace(self, catalog: Catalog) -> Workspace:
+    def _compilation(self, catalog: Catalog) -> Compilation:
         if self._latest is None or self._latest[0] is not catalog:
-            self._latest = catalog, Workspace.of(catalog, self._allow)
+            self._latest = catalog, Compilation.of(catalog, self._allow)
         return self._latest[1]
 
 

@@ -5,10 +5,10 @@ import threading
 import time
 from pathlib import Path
 
-from hybrid.csharp.attach.connection import Connection
-from hybrid.csharp.attach.handshake import ENDPOINT_FILE, IncompatibleError
-from hybrid.csharp.attach.request import POLL_SECONDS
-from hybrid.csharp.cache import announce
+from hybrid.attach.connection import Connection
+from hybrid.attach.handshake import ENDPOINT_FILE, IncompatibleError
+from hybrid.attach.request import POLL_SECONDS
+from hybrid.csharp.sdk.cache import announce
 from hybrid.dispatch.engine import HostError, Stopped
 from hybrid.dispatch.run import Run
 

@@ -7,9 +7,9 @@ never waits for it, and one that has changed nothing yet can carry on after a re
 from collections.abc import Callable
 from typing import TypeVar
 
-from hybrid.csharp.attach.connection import Connection
-from hybrid.csharp.attach.finder import Finder
-from hybrid.csharp.attach.request import LostError, NotStartedError, ReloadedError, Request
+from hybrid.attach.connection import Connection
+from hybrid.attach.finder import Finder
+from hybrid.attach.request import LostError, NotStartedError, ReloadedError, Request
 from hybrid.dispatch.engine import HostError, Stopped
 from hybrid.dispatch.run import Run
 
@@ -21,7 +21,7 @@ _UNCONFIRMED = (
 )
 
 
-class Turn:
+class EditorTransaction:
     def __init__(self, finder: Finder, stall_seconds: float) -> None:
         self._finder = finder
         self._stall_seconds = stall_seconds

@@ -10,10 +10,10 @@ from grpc import StatusCode
 from System import Action, Boolean, Int32, String
 from System import Exception as DotnetError
 
-from hybrid.csharp.protocol import BINDINGS_ENTRY, SECRET_ENTRY, SERVICE, finished_of
-from hybrid.csharp.served_run import ServedRun
-from hybrid.csharp.wire.answering import CallError
-from hybrid.csharp.wire.duplex import Duplex
+from hybrid.csharp.host.served_run import ServedRun
+from hybrid.csharp.rpc.answering import CallError
+from hybrid.csharp.rpc.duplex import Duplex
+from hybrid.csharp.rpc.protocol import BINDINGS_ENTRY, SECRET_ENTRY, SERVICE, finished_of
 from hybrid.remote.host_pb2 import Bindings, Bound, Compiled
 from hybrid.remote.run_pb2 import Down, Start
 

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from hybrid.csharp.attach.request import Request
-from hybrid.csharp.protocol import finished_of
+from hybrid.attach.request import Request
+from hybrid.csharp.rpc.protocol import finished_of
 from hybrid.dispatch.engine import HostError
 from hybrid.remote.run_pb2 import Call, Down, Output, Up
 

@@ -8,14 +8,14 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from hybrid.attach.finder import Finder
+from hybrid.attach.handshake import Announcement
+from hybrid.attach.request import NotStartedError, Request
+from hybrid.attach.stream import SnippetStream
+from hybrid.attach.transaction import EditorTransaction
 from hybrid.catalog.catalog import Catalog
-from hybrid.csharp.attach.finder import Finder
-from hybrid.csharp.attach.handshake import Announcement
-from hybrid.csharp.attach.request import NotStartedError, Request
-from hybrid.csharp.attach.stream import SnippetStream
-from hybrid.csharp.attach.turn import Turn
-from hybrid.csharp.pool import hosts
-from hybrid.csharp.workspace import Workspace
+from hybrid.csharp.client.compilation import Compilation
+from hybrid.csharp.client.pool import hosts
 from hybrid.dispatch.engine import HostError, Outcome
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.result import Failure
@@ -32,7 +32,7 @@ _TIMED_REGEX = "Regex = Hybrid.Scripting.TimedRegex"
 @dataclass(frozen=True)
 class _Build:
     editor: Announcement
-    workspace_key: str
+    compilation_key: str
     bindings: bytes
     compiled: Compiled
 
@@ -40,11 +40,13 @@ class _Build:
 class AttachedEngine:
     """`allow` has the executor's additions to the editor's own allowlist."""
 
-    def __init__(self, finder: Finder, current_turn: Callable[[], Turn], allow: Sequence[str]) -> None:
+    def __init__(
+        self, finder: Finder, current_turn: Callable[[], EditorTransaction], allow: Sequence[str]
+    ) -> None:
         self._finder = finder
         self._current_turn = current_turn
         self._allow = tuple(allow)
-        self._latest: tuple[Catalog, Announcement, Workspace] | None = None
+        self._latest: tuple[Catalog, Announcement, Compilation] | None = None
         self._builds: dict[str, _Build] = {}  # by code, the least recently used first
         # A run that comes during the warm-up waits for that host rather than start another.
         self._compiling = threading.Lock()
@@ -77,11 +79,11 @@ class AttachedEngine:
                 build = self._build(start, run.catalog, connection.announcement, run.limits)
             if build.compiled.HasField("refusal"):
                 return read_outcome(build.compiled.refusal)
-        if build.workspace_key not in connection.bindings_sent:
-            name = f"Hybrid.Bindings.{build.workspace_key}"
+        if build.compilation_key not in connection.bindings_sent:
+            name = f"Hybrid.Bindings.{build.compilation_key}"
             request.send("bindings", base64.b64encode(build.bindings), name=name)
-            connection.bindings_sent.add(build.workspace_key)
-        key = hashlib.sha256((build.workspace_key + start.code).encode()).hexdigest()
+            connection.bindings_sent.add(build.compilation_key)
+        key = hashlib.sha256((build.compilation_key + start.code).encode()).hexdigest()
         stream = SnippetStream(request, key, json.loads(build.compiled.snippet_json))
         run.acts_directly = True
         try:
@@ -98,14 +100,14 @@ class AttachedEngine:
                 if not references:
                     raise HostError(f"None of the assemblies of {editor.name} can be read from here.")
                 allow, usings = [*editor.allow, *self._allow], [*editor.usings, _TIMED_REGEX]
-                workspace = Workspace.of(catalog, allow, references, usings)
-                self._latest = catalog, editor, workspace
+                compilation = Compilation.of(catalog, allow, references, usings)
+                self._latest = catalog, editor, compilation
                 self._builds.clear()
-            workspace = self._latest[2]
+            compilation = self._latest[2]
             if (build := self._builds.pop(start.code, None)) is None:
                 with hosts.borrow(limits.memory_mb) as host:
                     build = _Build(
-                        editor, workspace.key, host.bind(workspace), host.compile(workspace, start)
+                        editor, compilation.key, host.bind(compilation), host.compile(compilation, start)
                     )
             self._builds[start.code] = build
             if len(self._builds) > _KEPT_BUILDS:

@@ -3,7 +3,7 @@
 import queue
 from typing import Any
 
-from hybrid.csharp.wire.duplex import INNER_LAYER_CHANGED, DrivenDuplex, Duplex, next_message
+from hybrid.csharp.rpc.duplex import INNER_LAYER_CHANGED, DrivenDuplex, Duplex, next_message
 
 Metadata = tuple[tuple[str, str], ...]
 

@@ -4,8 +4,8 @@ import queue
 import time
 from typing import Any
 
-from hybrid.csharp.attach.connection import Connection
-from hybrid.csharp.attach.frames import Frame
+from hybrid.attach.connection import Connection
+from hybrid.attach.frames import Frame
 from hybrid.dispatch.engine import HostError
 from hybrid.dispatch.run import Run
 

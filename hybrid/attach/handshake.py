@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from hybrid.csharp.attach.frames import PROTOCOL, Frame
+from hybrid.attach.frames import PROTOCOL, Frame
 
 ENDPOINT_FILE = Path(".hybrid", "editor.json")
 _GREETING_SECONDS = 2

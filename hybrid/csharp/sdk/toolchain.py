@@ -73,7 +73,7 @@ def require_sdk() -> Sdk:
         return sdk
     if not downloads_allowed():
         raise HostError(_missing())
-    from hybrid.csharp.download import download_sdk
+    from hybrid.csharp.sdk.download import download_sdk
 
     return download_sdk()
 

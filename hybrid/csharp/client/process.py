@@ -9,8 +9,8 @@ import threading
 from collections import deque
 from typing import IO, cast
 
-from hybrid.csharp.build import HOST_ASSEMBLY, RUNTIME_CONFIG, build_host
-from hybrid.csharp.toolchain import Sdk, cache_dir
+from hybrid.csharp.sdk.build import HOST_ASSEMBLY, RUNTIME_CONFIG, build_host
+from hybrid.csharp.sdk.toolchain import Sdk, cache_dir
 from hybrid.dispatch.engine import HostError
 from hybrid.remote.child import start_child
 
@@ -51,7 +51,7 @@ class HostProcess:
         heap_bytes = (min(memory_mb, _MOST_HEAP_MB) + _COMPILER_HEAP_MB) << 20
         environment = {**sdk.environment(), **TUNING, "DOTNET_GCHeapHardLimit": f"{heap_bytes:x}"}
         try:
-            self._child = start_child("hybrid.csharp.host_main", environment)
+            self._child = start_child("hybrid.csharp.host.main", environment)
         except OSError as error:
             raise HostError(f"The C# host could not be started: {error}") from error
         self._complaints: deque[bytes] = deque(maxlen=8)

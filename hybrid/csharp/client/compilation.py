@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from hybrid.catalog.catalog import Catalog
-from hybrid.csharp.bindings import bindings_source
+from hybrid.csharp.client.bindings import bindings_source
 
 _sources: "weakref.WeakKeyDictionary[Catalog, str]" = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Workspace:
+class Compilation:
     """The fields are those of `Bindings` in `protos/host.proto`. Keep one: its key takes time to work out."""
 
     source: str
@@ -29,7 +29,7 @@ class Workspace:
         allow: Sequence[str] = (),
         references: Sequence[str] = (),
         usings: Sequence[str] = (),
-    ) -> "Workspace":
+    ) -> "Compilation":
         if catalog not in _sources:
             _sources[catalog] = bindings_source(catalog)
         return cls(_sources[catalog], tuple(allow), tuple(references), tuple(usings))

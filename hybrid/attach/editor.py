@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hybrid.attach.finder import Finder
+from hybrid.attach.frames import MOST_BODY_BYTES, Frame
+from hybrid.attach.handshake import Announcement
+from hybrid.attach.request import LostError, Request
+from hybrid.attach.transaction import EditorTransaction
 from hybrid.catalog.errors import OutcomeUnknownError, ToolError
 from hybrid.catalog.tool import Tool, tool_from_schema
-from hybrid.csharp.attach.finder import Finder
-from hybrid.csharp.attach.frames import MOST_BODY_BYTES, Frame
-from hybrid.csharp.attach.handshake import Announcement
-from hybrid.csharp.attach.request import LostError, Request
-from hybrid.csharp.attach.turn import Turn
 from hybrid.dispatch.engine import HostError, Stopped
 from hybrid.dispatch.job import current_job
 from hybrid.dispatch.result import Failure
@@ -44,7 +44,7 @@ class AttachedEditor:
             raise NotADirectoryError(f"Cannot attach to an editor in {folder}: there is no such folder.")
         self._finder = Finder(folder, reload_seconds)
         self._stall_seconds = stall_seconds
-        self._turn: Turn | None = None
+        self._turn: EditorTransaction | None = None
         self._listed: tuple[Announcement, list[Tool]] | None = None
 
     @property
@@ -67,7 +67,7 @@ class AttachedEditor:
     def begin(self) -> None:
         if self._turn:
             raise RuntimeError("another registry's run is using this AttachedEditor; give each its own")
-        self._turn = Turn(self._finder, self._stall_seconds)
+        self._turn = EditorTransaction(self._finder, self._stall_seconds)
 
     def commit(self) -> None:
         if self._turn:
@@ -87,11 +87,11 @@ class AttachedEditor:
         self._finder.close()
 
     def _csharp_engine(self, allow: Sequence[str]) -> "Engine":
-        from hybrid.csharp.attach.engine import AttachedEngine
+        from hybrid.attach.engine import AttachedEngine
 
         return AttachedEngine(self._finder, self._current_turn, allow)
 
-    def _current_turn(self) -> Turn:
+    def _current_turn(self) -> EditorTransaction:
         if self._turn is None:
             raise RuntimeError("an editor's tools work only through a registry that has it as a source")
         return self._turn

@@ -6,8 +6,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hybrid.csharp.client import Host
-from hybrid.csharp.toolchain import require_sdk
+from hybrid.csharp.client.connection import Host
+from hybrid.csharp.sdk.toolchain import require_sdk
 
 _MOST_IDLE = 2
 

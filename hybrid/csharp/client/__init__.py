@@ -1,0 +1,1 @@
+"""What runs in Hybrid's own process: it starts hosts, and sends them snippets."""

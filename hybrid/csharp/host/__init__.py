@@ -1,0 +1,1 @@
+"""What runs in the host, the child process that has .NET and Roslyn loaded."""

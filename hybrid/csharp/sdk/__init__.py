@@ -1,0 +1,1 @@
+"""Finding or downloading a .NET SDK, and building the host with it."""
