@@ -10,9 +10,22 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from hybrid.cli.errors import refuse
+from hybrid.project.folder import find_project
+
 
 @dataclass(frozen=True)
-class SourceFlags:
+class ProjectFlags:
+    """Which project a command works on."""
+
+    project: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The project. By default the working folder, if it has a hybrid.toml."),
+    ] = None
+
+
+@dataclass(frozen=True)
+class SourceFlags(ProjectFlags):
     """Where the tools come from. With no `tools`, `mcp` or `attach`, from the built-in editor."""
 
     tools: Annotated[
@@ -24,6 +37,20 @@ class SourceFlags:
     attach: Annotated[
         Path | None, Option(metavar="PROJECT_DIR", help="Use the editor that has this project open.")
     ] = None
+    launch: Annotated[bool, Option(help="With --attach: start Godot, and end it afterwards.")] = False
+    reload_seconds: Annotated[
+        float | None,
+        Option(metavar="SECONDS", min=0, help="How long to wait for an editor that is reloading."),
+    ] = None
+    stall_seconds: Annotated[
+        float | None, Option(metavar="SECONDS", min=0, help="How long to wait for an editor that is busy.")
+    ] = None
+    editor: Annotated[bool, Option(help="Offer the built-in editor beside --tools, --mcp or --attach.")] = (
+        False
+    )
+    scripts: Annotated[Path | None, Option(metavar="DIR", help="Offer the saved scripts in this folder.")] = (
+        None
+    )
     effect: Annotated[
         list[str] | None,
         Option(metavar="GLOB=EFFECT", help="Say that these MCP tools are `read` or `irreversible`."),
@@ -52,6 +79,11 @@ class RunFlags(SourceFlags):
     csharp_allow: Annotated[
         list[str] | None, Option(metavar="NAMESPACE", help="Let C# use this namespace or type too.")
     ] = None
+    review: Annotated[bool, Option(help="Ask before keeping what a script has changed.")] = False
+    history: Annotated[bool, Option(help="Record each run, for `hybrid log`.")] = True
+    save_scripts: Annotated[bool, Option(help="Let the model save scripts in the folder of --scripts.")] = (
+        False
+    )
 
 
 @dataclass(frozen=True)
@@ -59,9 +91,12 @@ class ModeFlags(RunFlags):
     """Also how the tools are put before a model."""
 
     mode: Annotated[
-        Literal["hybrid", "python", "csharp", "hybrid-eager", "json", "json-search", "skills"],
+        Literal["auto", "hybrid", "python", "csharp", "hybrid-eager", "json", "json-search", "skills"],
         Option(help="What the model is offered."),
     ] = "hybrid"
+    pin: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Put these tools' definitions in the prompt.")
+    ] = None
     instructions: Annotated[str, Option(metavar="TEXT", help="Add this to the prompt.")] = ""
 
 
@@ -78,6 +113,9 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def wrapper(**given: Any) -> None:
+        given["project"] = project = find_project(given["project"])
+        if project and not project.is_dir():
+            refuse(f"--project: {project} is not a folder")
         command(flags=kind(**{option.name: given.pop(option.name) for option in shared}), **given)
 
     wrapper.__signature__ = inspect.Signature([*parameters.values(), *shared])  # type: ignore[attr-defined]
