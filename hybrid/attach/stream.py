@@ -21,8 +21,9 @@ class SnippetStream:
         send, reply = self._request.send, message.reply
         match message.WhichOneof("message"):
             case "start":
-                limits = json.loads(message.start.limits_json)
-                send("run", message.start.state_json, key=self._key, snippet=self._snippet, limits=limits)
+                start = message.start
+                limits, args = json.loads(start.limits_json), start.args_json.decode()
+                send("run", start.state_json, key=self._key, snippet=self._snippet, limits=limits, args=args)
             case "reply" if reply.HasField("failure"):
                 failure = reply.failure
                 send("refuse", failure.message.encode(), call=reply.id, kind=failure.kind, tool=failure.tool)

@@ -34,8 +34,8 @@ internal sealed class Dialect
                     dialect._source.Wrap(write.Right, "global::Hybrid.Json.From( ", " )");
                     dialect.AsData(write.Right);
                     break;
-                case ElementAccessExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "State" } } read
-                    when ExpectsNull(read) && !declared.Contains("State"):
+                case ElementAccessExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "State" or "Args" } store } read
+                    when ExpectsNull(read) && !declared.Contains(store.Identifier.Text):
                     dialect._source.Insert(read.ArgumentList.CloseBracketToken.SpanStart, ", orNull: true");
                     break;
                 case MemberAccessExpressionSyntax array

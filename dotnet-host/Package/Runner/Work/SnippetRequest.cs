@@ -19,7 +19,12 @@ namespace Hybrid.Attach
             _key = frame.Text("key");
             _snippet = CompiledSnippet.FromJson(frame.Header["snippet"]!);
             _memoryBytes = (double)limits["memory_mb"] * (1 << 20);
-            Run = new SnippetRun(this, frame.Body, limits) { StackBytes = Bench.Options.StackBytes, Overlaps = !_snippet.Blocks };
+            Run = new SnippetRun(this, frame.Body, limits)
+            {
+                ArgsJson = (string?)frame.Header.GetValueOrDefault("args") ?? "",
+                StackBytes = Bench.Options.StackBytes,
+                Overlaps = !_snippet.Blocks,
+            };
         }
 
         public SnippetRun Run { get; }

@@ -19,6 +19,7 @@ namespace Hybrid.Runtime
         private readonly Mailbox _mailbox = new Mailbox();
         private readonly Outbox _outbox;
         private readonly Lazy<Json> _state;
+        private readonly Lazy<Json> _args;
         private readonly long _messageBytes;
         private volatile bool _ended;
         private Failure? _reason;
@@ -33,8 +34,12 @@ namespace Hybrid.Runtime
         {
             _outbox = new Outbox(link, (long)limits["output_chars"]);
             _messageBytes = (long)limits["message_bytes"];
-            _state = new Lazy<Json>(() => stateJson.Length == 0 ? new Json() : Json.Parse(stateJson)!);
+            _state = new Lazy<Json>(() => ParseObject(stateJson));
+            _args = new Lazy<Json>(() => ParseObject(ArgsJson));
         }
+
+        /// <summary>What the snippet sees as <c>Args</c>: a JSON object, or nothing for an empty one.</summary>
+        public string ArgsJson { get; set; } = "";
 
         /// <summary>How much of the calling thread's stack the snippet may use.</summary>
         public int StackBytes { get; set; } = 256 * 1024;
@@ -48,6 +53,8 @@ namespace Hybrid.Runtime
         internal bool Ended => _ended;
 
         internal Json State => _state.Value;
+
+        internal Json Args => _args.Value;
 
         /// <summary>Sentences for the model, by the tool that they concern.</summary>
         internal ConcurrentDictionary<string, string> Notes { get; } = new ConcurrentDictionary<string, string>();
@@ -120,6 +127,8 @@ namespace Hybrid.Runtime
             _mailbox.WaitUntil(() => reply.IsCompleted, runContinuations: false);
             return reply.GetAwaiter().GetResult();
         }
+
+        private static Json ParseObject(string json) => json.Length == 0 ? new Json() : Json.Parse(json)!;
 
         /// <summary>A delegate, where one fits, spares an exception the native frames and the second throw of reflection.</summary>
         private static object? Invoke(MethodInfo entry)

@@ -8,5 +8,8 @@ namespace Hybrid.Scripting
     {
         /// <summary>The JSON store that C# snippets and Python scripts share.</summary>
         public static Json State => Guard.Run.State;
+
+        /// <summary>The arguments that the script was started with, as an object. Changes to it end with the run.</summary>
+        public static Json Args => Guard.Run.Args;
     }
 }
