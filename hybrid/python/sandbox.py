@@ -56,6 +56,7 @@ class Sandbox:
     def execute(self, text: str, port: Port) -> Outcome:
         self._before = Checkpoint(self._variables)
         self._scripts += 1
+        self._offer_arguments(getattr(port, "args_json", b""))
         try:
             script = compile_script(
                 text, self._scripts, port.limits, self._signatures.tools, self._variables, self._builtins
@@ -82,6 +83,14 @@ class Sandbox:
                 activity.threads.pop().join()
             here.activity = None
             plain_classes.clear()
+
+    def _offer_arguments(self, args_json: bytes) -> None:
+        """With no arguments given, a variable or a tool that is named `args` keeps the name."""
+        if args_json:
+            self._variables.pop("args", None)
+            self._builtins["args"] = scan(args_json.decode(), 0)[0]
+        else:
+            self._builtins["args"] = self._offered.get("args", Record())
 
     def _run(self, script: Script, text: str, activity: Activity) -> Outcome:
         try:

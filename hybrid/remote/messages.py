@@ -10,9 +10,11 @@ from hybrid.dispatch.result import Failure, Kind, encodable
 from hybrid.remote import run_pb2
 
 
-def start_message(code: str, state_json: bytes, limits: Limits) -> run_pb2.Start:
+def start_message(code: str, state_json: bytes, limits: Limits, args_json: bytes = b"") -> run_pb2.Start:
     limits_json = json.dumps({**vars(limits), "seconds": min(limits.seconds, 1e9)}).encode()
-    return run_pb2.Start(code=encodable(code), state_json=state_json, limits_json=limits_json)
+    return run_pb2.Start(
+        code=encodable(code), state_json=state_json, limits_json=limits_json, args_json=args_json
+    )
 
 
 def failure_message(failure: Failure) -> run_pb2.Failure:

@@ -70,7 +70,7 @@ def _serve(link: Link) -> None:
         while True:
             if start.reset:
                 sandbox = Sandbox(_THREAD_STACK_MB)
-            outcome = _execute(sandbox, start, PipePort(link, limits, start.state_json))
+            outcome = _execute(sandbox, start, PipePort(link, limits, start))
             link.send(run_pb2.Up(finished=finished_message(outcome)))
             start = link.next_start()
     except BaseException as error:

@@ -88,9 +88,10 @@ _call_ids = itertools.count()
 class PipePort:
     """Stands in for the parent's `Run`."""
 
-    def __init__(self, link: Link, limits: Limits, state_json: bytes) -> None:
+    def __init__(self, link: Link, limits: Limits, start: run_pb2.Start) -> None:
         self.limits = limits
-        self.state_json = state_json
+        self.state_json = start.state_json
+        self.args_json = start.args_json
         self.stopped: Failure | None = None
         self.call: Callable[[str, bytes, int | None], bytes] = self._call
         self._link = link
