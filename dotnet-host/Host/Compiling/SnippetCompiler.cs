@@ -8,8 +8,8 @@ using Microsoft.CodeAnalysis.Emit;
 
 namespace Hybrid.Host.Compiling;
 
-/// <summary>From text to a checked, instrumented assembly: parse, adapt, compile, mend, check, instrument.</summary>
-internal sealed class SnippetCompiler(Workspace workspace, string code)
+/// <summary>From text to a checked, instrumented assembly: parse, adapt, compile, fix, check, instrument.</summary>
+internal sealed class SnippetCompiler(CompilerSetup setup, string code)
 {
     private const int MostAttempts = 6;
 
@@ -18,7 +18,7 @@ internal sealed class SnippetCompiler(Workspace workspace, string code)
         ["CS0103", "CS0234", "CS0246", "CS1069", "CS0012", "CS0656", "CS1980", "CS1061", "CS0518"];
     private static readonly HashSet<string> s_blocking = ["Result", "GetResult", "Wait", "WaitAll", "WaitAny"];
 
-    private readonly SourceCheck _check = new(workspace.Allowlist);
+    private readonly SourceCheck _check = new(setup.Allowlist);
 
     /// <exception cref="RefusedException">The code cannot run.</exception>
     public CompiledSnippet Compile(int nestingLevels)
@@ -27,11 +27,11 @@ internal sealed class SnippetCompiler(Workspace workspace, string code)
         var parsed = TopLevel.Parse(code);
         if (TopLevel.ParseErrors(parsed).ToList() is [_, ..] unparsed)
         {
-            throw new RefusedException(new Explainer(null, workspace).Explain(unparsed), unparsed: true);
+            throw new RefusedException(new ErrorExplainer(null, setup).Explain(unparsed), unparsed: true);
         }
 
-        var trees = TopLevel.Split(Dialect.Apply(parsed, workspace));
-        var basis = workspace.Narrow;
+        var trees = TopLevel.Split(Preprocessor.Apply(parsed, setup));
+        var basis = setup.Narrow;
         for (var attempt = 1; ; attempt++)
         {
             var compilation = basis.AddSyntaxTrees(trees);
@@ -42,22 +42,22 @@ internal sealed class SnippetCompiler(Workspace workspace, string code)
                 return Finish(compilation, trees, parsed.GetRoot(), image.ToArray(), symbols.ToArray());
             }
 
-            var errors = result.Diagnostics.Where(Source.IsError).ToList();
-            SyntaxTree[] mended = [.. trees.Select(tree =>
-                new Mender(compilation.GetSemanticModel(tree), workspace).Mend(errors))];
-            if (!mended.SequenceEqual(trees) && attempt < MostAttempts)
+            var errors = result.Diagnostics.Where(SourceEdits.IsError).ToList();
+            SyntaxTree[] repaired = [.. trees.Select(tree =>
+                new ErrorFixer(compilation.GetSemanticModel(tree), setup).Fix(errors))];
+            if (!repaired.SequenceEqual(trees) && attempt < MostAttempts)
             {
-                trees = mended;
+                trees = repaired;
             }
-            else if (basis == workspace.Narrow && errors.Exists(error => s_unknownNames.Contains(error.Id)))
+            else if (basis == setup.Narrow && errors.Exists(error => s_unknownNames.Contains(error.Id)))
             {
-                basis = workspace.Wide;
+                basis = setup.Wide;
             }
             else
             {
                 // After `using UnityEngine;` has failed, a refusal of System's Debug would only mislead.
                 var refusal = errors.Exists(IsInUsing) ? null : _check.FirstRefusal(compilation, trees);
-                throw new RefusedException(refusal ?? new Explainer(compilation, workspace).Explain(errors));
+                throw new RefusedException(refusal ?? new ErrorExplainer(compilation, setup).Explain(errors));
             }
         }
     }
@@ -70,7 +70,7 @@ internal sealed class SnippetCompiler(Workspace workspace, string code)
     {
         using var pe = new PEReader(ImmutableArray.Create(image));
         using var pdb = MetadataReaderProvider.FromPortablePdbImage(ImmutableArray.Create(symbols));
-        var refused = workspace.Allowlist.Audit(pe.GetMetadataReader());
+        var refused = setup.Allowlist.Audit(pe.GetMetadataReader());
         if ((refused.Count > 0 || SourceCheck.IsNeeded(written)) && _check.FirstRefusal(compilation, trees) is { } refusal)
         {
             throw new RefusedException(refusal);
@@ -84,7 +84,7 @@ internal sealed class SnippetCompiler(Workspace workspace, string code)
 
         var blocks = written.DescendantNodes().OfType<SimpleNameSyntax>()
             .Any(name => s_blocking.Contains(name.Identifier.ValueText));
-        return Instrumenter.Instrument(image, pe, pdb.GetMetadataReader(), workspace.Key + code, blocks)
+        return Instrumenter.Instrument(image, pe, pdb.GetMetadataReader(), setup.Key + code, blocks)
             ?? throw new RefusedException(new Failure("syntax",
                 "There is nothing to run: write top-level statements, or a class with a Main method.", 1));
     }

@@ -10,7 +10,7 @@ internal static class TopLevel
     /// <summary>Parses a snippet, allowing for a last expression with no semicolon and for members with no class.</summary>
     public static SyntaxTree Parse(string code)
     {
-        var tree = DropModifiers(Source.Parse(code));
+        var tree = DropModifiers(SourceEdits.Parse(code));
         if (!ParseErrors(tree).Any())
         {
             return tree;
@@ -24,7 +24,7 @@ internal static class TopLevel
             ?? root.Usings.FullSpan.End;
         foreach (var start in starts.Append(skipped).Where(start => start < end))
         {
-            var source = new Source(tree);
+            var source = new SourceEdits(tree);
             source.Insert(start, "return ");
             source.Insert(end, ";");
             if (source.Apply() is var returning && !ParseErrors(returning).Any())
@@ -38,7 +38,7 @@ internal static class TopLevel
 
     /// <summary>Types may come before statements, which CS8803 forbids.</summary>
     public static IEnumerable<Diagnostic> ParseErrors(SyntaxTree tree) =>
-        tree.GetDiagnostics().Where(diagnostic => Source.IsError(diagnostic) && diagnostic.Id != "CS8803");
+        tree.GetDiagnostics().Where(diagnostic => SourceEdits.IsError(diagnostic) && diagnostic.Id != "CS8803");
 
     /// <summary>One tree for the statements and one for the types, each with the other's lines left blank.</summary>
     public static SyntaxTree[] Split(SyntaxTree tree)
@@ -47,10 +47,10 @@ internal static class TopLevel
         var statements = members.OfType<GlobalStatementSyntax>().Select(member => member.Statement).ToList();
         if (statements.Count == 0)
         {
-            return [members.Any() ? tree : Source.Parse("static class Nothing { static void Main() { } }")];
+            return [members.Any() ? tree : SourceEdits.Parse("static class Nothing { static void Main() { } }")];
         }
 
-        var (code, types) = (new Source(tree), new Source(tree));
+        var (code, types) = (new SourceEdits(tree), new SourceEdits(tree));
         foreach (var member in members)
         {
             (member is GlobalStatementSyntax ? types : code).Replace(member.Span, "");
@@ -93,13 +93,13 @@ internal static class TopLevel
                 when name.Identifier.Text != "_" => name.Identifier,
             _ => default,
         };
-        return variable == default ? "" : $"{Dialect.Inserted}.Preview(\"{variable.ValueText}\", {variable.Text});";
+        return variable == default ? "" : $"{Preprocessor.Inserted}.Preview(\"{variable.ValueText}\", {variable.Text});";
     }
 
     /// <summary>Makes loose methods and fields local functions and variables, which can all see one another.</summary>
     private static SyntaxTree DropModifiers(SyntaxTree tree)
     {
-        var source = new Source(tree);
+        var source = new SourceEdits(tree);
         foreach (var member in tree.GetCompilationUnitRoot().Members)
         {
             var modifiers = member switch

@@ -30,7 +30,7 @@ internal static class Instrumenter
             return null;
         }
 
-        var hooks = new Hooks(metadata);
+        var tokens = new GuardTokens(metadata);
         var section = pe.PEHeaders.SectionHeaders[^1];
         var methodTable = pe.PEHeaders.MetadataStartOffset + metadata.GetTableMetadataOffset(TableIndex.MethodDef);
         var bodies = new MemoryStream();
@@ -46,7 +46,7 @@ internal static class Instrumenter
             Put(image, row, section.VirtualAddress + section.SizeOfRawData + (int)bodies.Length);
             var points = symbols.GetMethodDebugInformation(handle).GetSequencePoints().Where(point => !point.IsHidden).ToList();
             int LineAt(int offset) => points.FindLast(point => point.Offset <= offset).StartLine;
-            var rewriter = new MethodRewriter(pe.GetMethodBody(address), hooks, LineAt);
+            var rewriter = new MethodRewriter(pe.GetMethodBody(address), tokens, LineAt);
             rewriter.WriteTo(new BinaryWriter(bodies));
             foreach (var point in points)
             {

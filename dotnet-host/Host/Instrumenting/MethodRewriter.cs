@@ -6,7 +6,7 @@ using System.Reflection.Metadata.Ecma335;
 namespace Hybrid.Host.Instrumenting;
 
 /// <summary>Copies one method's IL, adding the calls to <see cref="Guard"/>.</summary>
-internal sealed class MethodRewriter(MethodBodyBlock body, Hooks hooks, Func<int, int> lineAt)
+internal sealed class MethodRewriter(MethodBodyBlock body, GuardTokens tokens, Func<int, int> lineAt)
 {
     private readonly BinaryWriter _code = new(new MemoryStream());
     private readonly Dictionary<int, int> _moved = [];
@@ -73,7 +73,7 @@ internal sealed class MethodRewriter(MethodBodyBlock body, Hooks hooks, Func<int
         var instructions = Instruction.ReadAll(il);
 
         // An async method's own handler must go on catching, or a stop would escape into the thread pool.
-        var failures = instructions.FindAll(instruction => hooks.TaskFailures.Contains(instruction.Token));
+        var failures = instructions.FindAll(instruction => tokens.TaskFailures.Contains(instruction.Token));
         var catches = body.ExceptionRegions
             .Where(region => region.Kind == ExceptionRegionKind.Catch
                 && !failures.Exists(call =>
@@ -133,7 +133,7 @@ internal sealed class MethodRewriter(MethodBodyBlock body, Hooks hooks, Func<int
     private void AddChecks(Instruction instruction)
     {
         if (Array.Exists(instruction.Targets, target => target <= instruction.Offset)
-            || (instruction.Code == ILOpCode.Call && hooks.Awaits.Contains(instruction.Token)))
+            || (instruction.Code == ILOpCode.Call && tokens.Awaits.Contains(instruction.Token)))
         {
             Call(nameof(Guard.Tick));
         }
@@ -141,7 +141,7 @@ internal sealed class MethodRewriter(MethodBodyBlock body, Hooks hooks, Func<int
         {
             Call(nameof(Guard.Handles));
         }
-        else if (hooks.Tools.Contains(instruction.Token))
+        else if (tokens.Tools.Contains(instruction.Token))
         {
             Emit(ILOpCode.Ldc_i4);
             _code.Write(lineAt(instruction.Offset));
@@ -174,7 +174,7 @@ internal sealed class MethodRewriter(MethodBodyBlock body, Hooks hooks, Func<int
     private void Call(string guard)
     {
         Emit(ILOpCode.Call);
-        _code.Write(hooks.Guard(guard));
+        _code.Write(tokens.Guard(guard));
     }
 
     private void Emit(params ILOpCode[] codes)

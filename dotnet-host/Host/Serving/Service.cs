@@ -25,7 +25,7 @@ public sealed class Service
 
     private readonly Worker _worker = new();
     private readonly Housekeeper _housekeeper = new();
-    private readonly Dictionary<string, (Workspace Workspace, Lazy<LoadedAssembly> Bindings)> _bound = [];
+    private readonly Dictionary<string, (CompilerSetup Setup, Lazy<LoadedAssembly> Bindings)> _bound = [];
     private readonly Lazy<Target> _host;
 
     private Service(string referenceFolder) => _host = new(() => Target.OfHost(referenceFolder));
@@ -39,8 +39,8 @@ public sealed class Service
         var service = Instance = new Service(referenceFolder);
         new System.Threading.Thread(() =>
         {
-            var workspace = new Workspace("sample", SampleBindings, service._host.Value, new Allowlist([]));
-            new SnippetCompiler(workspace, SampleSnippet).Compile(int.MaxValue);
+            var setup = new CompilerSetup("sample", SampleBindings, service._host.Value, new Allowlist([]));
+            new SnippetCompiler(setup, SampleSnippet).Compile(int.MaxValue);
         })
         { IsBackground = true }.Start();
     }
@@ -63,10 +63,10 @@ public sealed class Service
 
         var foreign = Strings("references").Length > 0;
         var target = foreign ? Target.OfAssemblies(Strings("references"), Strings("usings")) : _host.Value;
-        var workspace = new Workspace((string)request["key"]!, (string)request["source"]!,
+        var setup = new CompilerSetup((string)request["key"]!, (string)request["source"]!,
             target, new Allowlist(Strings("allow")));
-        _bound[workspace.Key] = (workspace, new(() => new LoadedAssembly(workspace.Bindings)));
-        return foreign ? Convert.ToBase64String(workspace.Bindings) : "";
+        _bound[setup.Key] = (setup, new(() => new LoadedAssembly(setup.Bindings)));
+        return foreign ? Convert.ToBase64String(setup.Bindings) : "";
     });
 
     /// <summary>Returns a JSON object with either the <c>snippet</c> or its <c>refusal</c>.</summary>
@@ -93,7 +93,7 @@ public sealed class Service
     }
 
     private CompiledSnippet Compile(string key, string code, Json limits) =>
-        new SnippetCompiler(_bound[key].Workspace, code).Compile((int)Math.Min((double)limits["nesting_levels"], int.MaxValue));
+        new SnippetCompiler(_bound[key].Setup, code).Compile((int)Math.Min((double)limits["nesting_levels"], int.MaxValue));
 
     private Outcome Run(string key, string code, Json limits, SnippetRun run, CallbackLink link)
     {

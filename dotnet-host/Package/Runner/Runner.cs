@@ -10,15 +10,15 @@ namespace Hybrid.Attach
     /// </summary>
     public sealed class Runner : IDisposable
     {
-        private readonly Workbench _bench;
+        private readonly RunnerState _state;
         private readonly Listener _listener;
         private bool _closing;
         private bool _closed;
 
         private Runner(RunnerOptions options)
         {
-            _bench = new Workbench(options);
-            _listener = new Listener(_bench);
+            _state = new RunnerState(options);
+            _listener = new Listener(_state);
         }
 
         /// <exception cref="System.IO.IOException">The project's folder is missing, or cannot keep a secret.</exception>
@@ -28,19 +28,19 @@ namespace Hybrid.Attach
         public void Pump()
         {
             // A tool that shows a dialog may run the main loop again from inside itself.
-            if (_closing || _bench.Pumping)
+            if (_closing || _state.Pumping)
             {
                 return;
             }
 
-            _bench.Pumping = true;
+            _state.Pumping = true;
             try
             {
                 ServeWaiting();
             }
             finally
             {
-                _bench.Pumping = false;
+                _state.Pumping = false;
             }
 
             if (_closing)
@@ -53,10 +53,10 @@ namespace Hybrid.Attach
         public void Dispose()
         {
             _closing = true;
-            if (!_closed && !_bench.Pumping)
+            if (!_closed && !_state.Pumping)
             {
                 _closed = true;
-                _listener.Close(rolledBack: _bench.Turn.Abandon());
+                _listener.Close(rolledBack: _state.Lock.Abandon());
             }
         }
 
@@ -65,11 +65,11 @@ namespace Hybrid.Attach
             var (started, wait, overdue) = (Stopwatch.GetTimestamp(), TimeSpan.Zero, false);
 
             // Even when overdue, a script is ended: an edit or a reload must not come between a long snippet and its commit.
-            while (!_closing && _bench.Queue.Take(_bench.Turn.Holder, wait, onlyAnEnd: overdue) is Request request)
+            while (!_closing && _state.Queue.Take(_state.Lock.Holder, wait, onlyAnEnd: overdue) is Request request)
             {
                 request.Serve();
-                (wait, overdue) = (_bench.Options.Linger, Workbench.Since(started) >= _bench.Options.LongestPump);
-                if (overdue && _bench.Turn.Holder is null)
+                (wait, overdue) = (_state.Options.Linger, RunnerState.Since(started) >= _state.Options.LongestPump);
+                if (overdue && _state.Lock.Holder is null)
                 {
                     return;
                 }

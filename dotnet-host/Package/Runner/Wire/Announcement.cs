@@ -21,16 +21,16 @@ namespace Hybrid.Attach
         // The main thread waits for these, and so could not serve the tools that they call.
         private static readonly string[] s_refused = { "!System.Threading.Tasks.Parallel", "!System.Linq.ParallelEnumerable" };
 
-        public static Json Of(Workbench bench)
+        public static Json Of(RunnerState state)
         {
-            var options = bench.Options;
+            var options = state.Options;
             var assemblies = options.Assemblies.Count > 0 ? options.Assemblies.Append(typeof(Runner).Assembly) : Loaded(options);
             return new Json
             {
                 ["name"] = options.Name,
                 ["instructions"] = options.Instructions,
                 ["undoes"] = options.Transaction != null,
-                ["tools"] = bench.Tools.Specs,
+                ["tools"] = state.Tools.Specs,
                 ["assemblies"] = Json.From(Paths(assemblies)),
                 ["usings"] = Json.From(options.Namespaces),
                 ["allow"] = Json.From(s_refused.Concat(options.Namespaces).Concat(options.Allow)),

@@ -15,9 +15,9 @@ namespace Hybrid.Attach
         private volatile bool _trusted;
         private volatile bool _gone;
 
-        public Client(Workbench bench, Channel channel) => (Bench, _channel) = (bench, channel);
+        public Client(RunnerState state, Channel channel) => (State, _channel) = (state, channel);
 
-        public Workbench Bench { get; }
+        public RunnerState State { get; }
 
         public bool Trusted => _trusted;
 
@@ -44,8 +44,8 @@ namespace Hybrid.Attach
             {
                 var proof = Handshake.Perform(_channel, secret);
                 _trusted = true;
-                _channel.Expect(Bench.Options.LongestSilence);
-                Send(new Frame("welcome", body: Announcement.Of(Bench).ToJsonString()) { Header = { ["proof"] = proof } });
+                _channel.Expect(State.Options.LongestSilence);
+                Send(new Frame("welcome", body: Announcement.Of(State).ToJsonString()) { Header = { ["proof"] = proof } });
                 while (true)
                 {
                     Handle(_channel.Receive(MostFrameBytes));
@@ -69,9 +69,9 @@ namespace Hybrid.Attach
             Drop();
             if (_trusted)
             {
-                Bench.Queue.RemoveAll(this);
+                State.Queue.RemoveAll(this);
                 _snippet?.Run.Stop();
-                Bench.Queue.Add(new EndRequest(this, 0, commit: false));
+                State.Queue.Add(new EndRequest(this, 0, commit: false));
             }
         }
 
@@ -87,7 +87,7 @@ namespace Hybrid.Attach
                     SnippetLoader.AddBindings(frame.Text("name"), Convert.FromBase64String(frame.Body));
                     break;
                 case "run":
-                    Bench.Queue.Add(_snippet = new SnippetRequest(this, frame));
+                    State.Queue.Add(_snippet = new SnippetRequest(this, frame));
                     break;
                 case "reply":
                     run?.Reply((int)frame.Header["call"], frame.Body);
@@ -96,14 +96,14 @@ namespace Hybrid.Attach
                     run?.Refuse((int)frame.Header["call"], frame.Text("kind"), frame.Body, frame.Text("tool"));
                     break;
                 case "commit" or "rollback":
-                    Bench.Queue.Add(new EndRequest(this, frame.Id, commit: frame.Type == "commit"));
+                    State.Queue.Add(new EndRequest(this, frame.Id, commit: frame.Type == "commit"));
                     break;
                 case "stop":
                     Withdraw(frame.Id);
                     run?.Stop();
                     break;
                 case "check":
-                    if (Bench.Idle.TotalSeconds >= (double)frame.Header["stall_seconds"])
+                    if (State.Idle.TotalSeconds >= (double)frame.Header["stall_seconds"])
                     {
                         Withdraw(frame.Id);
                     }
@@ -120,8 +120,8 @@ namespace Hybrid.Attach
         /// <summary>While a snippet has the main thread, it serves the call as it waits for the answer.</summary>
         private void Call(Request call)
         {
-            Bench.Queue.Add(call);
-            _snippet?.Run.TryPost(() => Bench.Queue.Remove(request => request == call)?.Serve());
+            State.Queue.Add(call);
+            _snippet?.Run.TryPost(() => State.Queue.Remove(request => request == call)?.Serve());
         }
 
         /// <summary>If the request has not started, says what it was waiting for, and sees to it that it never does.</summary>
@@ -129,10 +129,10 @@ namespace Hybrid.Attach
         {
             bool IsMeant(Request request) => request.Client == this && request.Id == id;
 
-            if (Bench.Queue.Remove(request => IsMeant(request) && !request.Binding) != null || Bench.Queue.Has(IsMeant))
+            if (State.Queue.Remove(request => IsMeant(request) && !request.Binding) != null || State.Queue.Has(IsMeant))
             {
-                var taken = Bench.Turn.Holder is Client holder && holder != this;
-                Send(new Frame("withdrawn", id) { Header = { ["idle_seconds"] = Bench.Idle.TotalSeconds, ["taken"] = taken } });
+                var taken = State.Lock.Holder is Client holder && holder != this;
+                Send(new Frame("withdrawn", id) { Header = { ["idle_seconds"] = State.Idle.TotalSeconds, ["taken"] = taken } });
             }
         }
     }

@@ -16,18 +16,18 @@ namespace Hybrid.Attach
         private readonly Socket _socket = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp);
         private readonly string _secret = Handshake.NewToken();
         private readonly List<Client> _clients = new List<Client>();
-        private readonly Workbench _bench;
+        private readonly RunnerState _state;
         private readonly EndpointFile _file;
         private volatile bool _closed;
 
-        public Listener(Workbench bench)
+        public Listener(RunnerState state)
         {
-            _bench = bench;
+            _state = state;
             try
             {
                 _socket.Bind(new IPEndPoint(IPAddress.Loopback, 0));
                 _socket.Listen(MostStrangers);
-                _file = new EndpointFile(bench.Options.ProjectDir, ((IPEndPoint)_socket.LocalEndPoint!).Port, _secret);
+                _file = new EndpointFile(state.Options.ProjectDir, ((IPEndPoint)_socket.LocalEndPoint!).Port, _secret);
             }
             catch
             {
@@ -61,7 +61,7 @@ namespace Hybrid.Attach
                     // A thread that is blocked in Accept can hold up a reload of Mono's domain.
                     if (_socket.Poll(PollMicroseconds, SelectMode.SelectRead))
                     {
-                        Admit(new Client(_bench, new Channel(_socket.Accept())));
+                        Admit(new Client(_state, new Channel(_socket.Accept())));
                     }
                 }
                 catch (Exception exception) when (exception is SocketException or ObjectDisposedException)

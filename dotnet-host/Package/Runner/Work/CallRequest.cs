@@ -13,9 +13,9 @@ namespace Hybrid.Attach
 
         protected override string Perform()
         {
-            var tool = Bench.Tools.Find(_tool) ?? throw new ToolException($"The editor no longer has a tool named {_tool}.");
+            var tool = State.Tools.Find(_tool) ?? throw new ToolException($"The editor no longer has a tool named {_tool}.");
             var arguments = tool.Decode(Json.Parse(_argumentsJson)!);
-            Bench.Turn.Take(Client, changes: tool.Effect != Effect.Read);
+            State.Lock.Take(Client, changes: tool.Effect != Effect.Read);
             return tool.Invoke(arguments)?.ToJsonString() ?? "null";
         }
     }

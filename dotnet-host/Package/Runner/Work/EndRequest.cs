@@ -2,7 +2,7 @@
 
 namespace Hybrid.Attach
 {
-    /// <summary>The commit or rollback that ends a client's turn.</summary>
+    /// <summary>The commit or rollback that ends a script and frees the editor.</summary>
     internal sealed class EndRequest : Request
     {
         private readonly bool _commit;
@@ -16,15 +16,15 @@ namespace Hybrid.Attach
         {
             if (_commit)
             {
-                Bench.Turn.Commit();
+                State.Lock.Commit();
             }
             else if (Client.Gone)
             {
-                Bench.Turn.Abandon();
+                State.Lock.Abandon();
             }
             else
             {
-                Bench.Turn.Rollback();
+                State.Lock.Rollback();
             }
 
             return "null";

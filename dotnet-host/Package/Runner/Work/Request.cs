@@ -16,7 +16,7 @@ namespace Hybrid.Attach
         /// <summary>Whether it must be done even if its client has stopped waiting.</summary>
         public virtual bool Binding => false;
 
-        protected Workbench Bench => Client.Bench;
+        protected RunnerState State => Client.State;
 
         /// <summary>Throws nothing into the editor's main loop.</summary>
         public void Serve()

@@ -46,7 +46,7 @@ namespace Hybrid.Attach
             }
         }
 
-        /// <summary>The next request of the client whose turn it is, or of anyone if it is nobody's.</summary>
+        /// <summary>The next request of the client that holds the editor, or of anyone if none does.</summary>
         public Request? Take(Client? holder, TimeSpan wait, bool onlyAnEnd)
         {
             var started = Stopwatch.GetTimestamp();
@@ -59,7 +59,7 @@ namespace Hybrid.Attach
                         return (request is EndRequest || !onlyAnEnd) && _waiting.Remove(request) ? request : null;
                     }
 
-                    var left = wait - Workbench.Since(started);
+                    var left = wait - RunnerState.Since(started);
                     if (left <= TimeSpan.Zero || !Monitor.Wait(_waiting, left))
                     {
                         return null;

@@ -22,7 +22,7 @@ namespace Hybrid.Attach
             Run = new SnippetRun(this, frame.Body, limits)
             {
                 ArgsJson = (string?)frame.Header.GetValueOrDefault("args") ?? "",
-                StackBytes = Bench.Options.StackBytes,
+                StackBytes = State.Options.StackBytes,
                 Overlaps = !_snippet.Blocks,
             };
         }
@@ -33,7 +33,7 @@ namespace Hybrid.Attach
 
         public void Call(int id, string tool, string argumentsJson, int line, bool overlap)
         {
-            if (_snippet.Blocks && Thread.CurrentThread != _mainThread && Bench.Tools.Find(tool) != null)
+            if (_snippet.Blocks && Thread.CurrentThread != _mainThread && State.Tools.Find(tool) != null)
             {
                 const string Advice = "it needs the main thread, which this snippet may be blocking. Use await in place of Wait() and Result.";
                 Run.Refuse(id, "tool", $"{tool} was not called: {Advice}", tool);
@@ -47,7 +47,7 @@ namespace Hybrid.Attach
         {
             _mainThread = Thread.CurrentThread;
             var assembly = SnippetLoader.Load(_key, _snippet);
-            Bench.Turn.Take(Client, changes: true);
+            State.Lock.Take(Client, changes: true);
             using (new MemoryWatch(_memoryBytes, () => Run.End(Failure.OutOfMemory)))
             {
                 return Run.Execute(_snippet, assembly).ToJson().ToJsonString();

@@ -215,7 +215,7 @@ namespace Hybrid.Runtime
 
             outcome.Preview = Preview;
             outcome.Notes = Notes.Values.ToArray();
-            outcome.Failure = _thrown is null ? _reason : Postmortem.Describe(_thrown, _reason, snippet, module);
+            outcome.Failure = _thrown is null ? _reason : ExceptionReport.Describe(_thrown, _reason, snippet, module);
             return outcome;
         }
     }

@@ -3,7 +3,7 @@ using System.Text;
 namespace Hybrid.Host.Compiling;
 
 /// <summary>Changes to a snippet's text. None adds or removes a line, so each line keeps its number.</summary>
-internal sealed class Source(SyntaxTree tree)
+internal sealed class SourceEdits(SyntaxTree tree)
 {
     private static readonly CSharpParseOptions s_options = new(LanguageVersion.Latest, DocumentationMode.None);
 

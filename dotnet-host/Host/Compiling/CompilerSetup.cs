@@ -5,7 +5,7 @@ using Hybrid.Host.Policy;
 namespace Hybrid.Host.Compiling;
 
 /// <summary>What is compiled once for a catalog: its bindings, and the compilations that each snippet is added to.</summary>
-internal sealed class Workspace
+internal sealed class CompilerSetup
 {
     private const string Prelude = """
         global using static Tools;
@@ -36,7 +36,7 @@ internal sealed class Workspace
     private readonly Lazy<CSharpCompilation> _wide;
 
     /// <exception cref="InvalidOperationException">The bindings do not compile against the target.</exception>
-    public Workspace(string key, string bindingsSource, Target target, Allowlist allowlist)
+    public CompilerSetup(string key, string bindingsSource, Target target, Allowlist allowlist)
     {
         (Key, Allowlist, IsForeign) = (key, allowlist, target.IsForeign);
         Bindings = CompileBindings(key, bindingsSource, target);
@@ -73,11 +73,11 @@ internal sealed class Workspace
     private static byte[] CompileBindings(string key, string source, Target target)
     {
         var image = new MemoryStream();
-        var result = CSharpCompilation.Create($"Hybrid.Bindings.{key}", [Source.Parse(source)], target.Common, s_options)
+        var result = CSharpCompilation.Create($"Hybrid.Bindings.{key}", [SourceEdits.Parse(source)], target.Common, s_options)
             .Emit(image);
         return result.Success
             ? image.ToArray()
-            : throw new InvalidOperationException($"The bindings do not compile: {result.Diagnostics.First(Source.IsError)}");
+            : throw new InvalidOperationException($"The bindings do not compile: {result.Diagnostics.First(SourceEdits.IsError)}");
     }
 
     private static bool HasNamespace(Compilation compilation, string name) => name.Split('.').Aggregate(
@@ -98,6 +98,6 @@ internal sealed class Workspace
             prelude += "\nnamespace System.Runtime.CompilerServices { static class IsExternalInit { } }";
         }
 
-        return empty.AddSyntaxTrees(Source.Parse(prelude));
+        return empty.AddSyntaxTrees(SourceEdits.Parse(prelude));
     }
 }

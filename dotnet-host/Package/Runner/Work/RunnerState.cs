@@ -6,19 +6,19 @@ using System.Threading;
 namespace Hybrid.Attach
 {
     /// <summary>What the main thread and the clients' threads share.</summary>
-    internal sealed class Workbench
+    internal sealed class RunnerState
     {
         private const long Busy = long.MaxValue;
 
         private long _lastPump = Stopwatch.GetTimestamp();
 
-        public Workbench(RunnerOptions options) => (Options, Tools, Turn) = (options, new Toolbox(options), new Turn(options));
+        public RunnerState(RunnerOptions options) => (Options, Tools, Lock) = (options, new ToolTable(options), new EditorLock(options));
 
         public RunnerOptions Options { get; }
 
-        public Toolbox Tools { get; }
+        public ToolTable Tools { get; }
 
-        public Turn Turn { get; }
+        public EditorLock Lock { get; }
 
         public RequestQueue Queue { get; } = new RequestQueue();
 

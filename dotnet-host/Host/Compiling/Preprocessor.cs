@@ -4,17 +4,17 @@ namespace Hybrid.Host.Compiling;
 /// Tools take <c>object</c>, since no other type accepts arrays, vectors, sequences and anonymous objects alike.
 /// This supplies the types that expressions would otherwise have taken from the parameter.
 /// </summary>
-internal sealed class Dialect
+internal sealed class Preprocessor
 {
     public const string Inserted = "global::Hybrid.Scripting.Inserted";
 
-    private readonly Source _source;
+    private readonly SourceEdits _edits;
 
-    private Dialect(SyntaxTree tree) => _source = new Source(tree);
+    private Preprocessor(SyntaxTree tree) => _edits = new SourceEdits(tree);
 
-    public static SyntaxTree Apply(SyntaxTree tree, Workspace workspace)
+    public static SyntaxTree Apply(SyntaxTree tree, CompilerSetup setup)
     {
-        var dialect = new Dialect(tree);
+        var preprocessor = new Preprocessor(tree);
         var nodes = tree.GetRoot().DescendantNodes().ToList();
         var declared = nodes.Select(DeclaredName).OfType<string>().ToHashSet();
         foreach (var node in nodes)
@@ -22,37 +22,37 @@ internal sealed class Dialect
             switch (node)
             {
                 case ExpressionStatementSyntax { Expression: InvocationExpressionSyntax started }
-                    when StartsTask(started, nodes, workspace):
-                    dialect._source.Wrap(started, $"{Inserted}.Join(", ")");
+                    when StartsTask(started, nodes, setup):
+                    preprocessor._edits.Wrap(started, $"{Inserted}.Join(", ")");
                     break;
-                case InvocationExpressionSyntax call when ToolName(call) is { } name && workspace.ToolNames.Contains(name)
+                case InvocationExpressionSyntax call when ToolName(call) is { } name && setup.ToolNames.Contains(name)
                     && (call.Expression is MemberAccessExpressionSyntax || !declared.Contains(name)):
-                    call.ArgumentList.Arguments.ToList().ForEach(argument => dialect.AsData(argument.Expression));
+                    call.ArgumentList.Arguments.ToList().ForEach(argument => preprocessor.AsData(argument.Expression));
                     break;
                 case AssignmentExpressionSyntax { OperatorToken.Text: "=" or "??=" } write
                     when IsInState(write.Left) && !declared.Contains("State"):
-                    dialect._source.Wrap(write.Right, "global::Hybrid.Json.From( ", " )");
-                    dialect.AsData(write.Right);
+                    preprocessor._edits.Wrap(write.Right, "global::Hybrid.Json.From( ", " )");
+                    preprocessor.AsData(write.Right);
                     break;
                 case ElementAccessExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "State" or "Args" } store } read
                     when ExpectsNull(read) && !declared.Contains(store.Identifier.Text):
-                    dialect._source.Insert(read.ArgumentList.CloseBracketToken.SpanStart, ", orNull: true");
+                    preprocessor._edits.Insert(read.ArgumentList.CloseBracketToken.SpanStart, ", orNull: true");
                     break;
                 case MemberAccessExpressionSyntax array
-                    when workspace.ArrayMembers.Contains(array.Name.Identifier.Text) && BecomesText(array):
-                    dialect._source.Wrap(array, $"({Inserted}.Shown(", "))");
+                    when setup.ArrayMembers.Contains(array.Name.Identifier.Text) && BecomesText(array):
+                    preprocessor._edits.Wrap(array, $"({Inserted}.Shown(", "))");
                     break;
                 case AnonymousObjectMemberDeclaratorSyntax member:
-                    dialect.AsMember(member.Expression);
+                    preprocessor.AsMember(member.Expression);
                     break;
                 case NameSyntax or MemberAccessExpressionSyntax
                     when node.Span.Length < 50 && StandIn(node.ToString()) is { } ours:
-                    dialect._source.Replace(node.Span, ours);
+                    preprocessor._edits.Replace(node.Span, ours);
                     break;
             }
         }
 
-        return dialect._source.Apply();
+        return preprocessor._edits.Apply();
     }
 
     /// <summary>The name in <c>Name(...)</c> or <c>Tools.Name(...)</c>.</summary>
@@ -65,7 +65,7 @@ internal sealed class Dialect
     };
 
     /// <summary>Whether the call surely gives a task: the snippet's own, a tool's Async twin, or WhenAll.</summary>
-    private static bool StartsTask(InvocationExpressionSyntax call, List<SyntaxNode> nodes, Workspace workspace)
+    private static bool StartsTask(InvocationExpressionSyntax call, List<SyntaxNode> nodes, CompilerSetup setup)
     {
         if (ToolName(call) is not { } name)
         {
@@ -74,7 +74,7 @@ internal sealed class Dialect
 
         var own = nodes.FindAll(node => DeclaredName(node) == name);
         return own.Count == 0
-            ? name.EndsWith("Async", StringComparison.Ordinal) && workspace.ToolNames.Contains(name[..^"Async".Length])
+            ? name.EndsWith("Async", StringComparison.Ordinal) && setup.ToolNames.Contains(name[..^"Async".Length])
             : own.TrueForAll(node =>
                 ((node as LocalFunctionStatementSyntax)?.ReturnType ?? (node as MethodDeclarationSyntax)?.ReturnType)
                     is SimpleNameSyntax { Identifier.Text: "Task" });
@@ -116,7 +116,7 @@ internal sealed class Dialect
     {
         if (value.IsKind(SyntaxKind.NullLiteralExpression))
         {
-            _source.Wrap(value, "(object)", "");
+            _edits.Wrap(value, "(object)", "");
         }
 
         AsData(value);
@@ -134,7 +134,7 @@ internal sealed class Dialect
                 AsData(choice.WhenFalse);
                 break;
             case CollectionExpressionSyntax collection:
-                _source.Wrap(collection, "(object[])", "");
+                _edits.Wrap(collection, "(object[])", "");
                 collection.Elements.OfType<ExpressionElementSyntax>().ToList().ForEach(element => AsData(element.Expression));
                 break;
             case ImplicitObjectCreationExpressionSyntax creation:
@@ -143,7 +143,7 @@ internal sealed class Dialect
 
             // The displayed definitions give `default` to a parameter that may be left out.
             case LiteralExpressionSyntax { RawKind: (int)SyntaxKind.DefaultLiteralExpression, Parent: ArgumentSyntax }:
-                _source.Replace(value.Span, Inserted + ".Absent");
+                _edits.Replace(value.Span, Inserted + ".Absent");
                 break;
         }
     }
@@ -154,17 +154,17 @@ internal sealed class Dialect
         var (arguments, parts) = (creation.ArgumentList, creation.Initializer?.Expressions ?? default);
         if (arguments.Arguments.Any())
         {
-            _source.Replace(arguments.OpenParenToken.Span, " object[] {");
-            _source.Replace(arguments.CloseParenToken.Span, "}");
+            _edits.Replace(arguments.OpenParenToken.Span, " object[] {");
+            _edits.Replace(arguments.CloseParenToken.Span, "}");
         }
         else if (parts.Any() && parts.All(part => part is AssignmentExpressionSyntax { Left: IdentifierNameSyntax }))
         {
-            _source.Replace(arguments.Span, "");
+            _edits.Replace(arguments.Span, "");
         }
         else
         {
             var keyed = parts.All(part => part is AssignmentExpressionSyntax or InitializerExpressionSyntax);
-            _source.Insert(arguments.SpanStart,
+            _edits.Insert(arguments.SpanStart,
                 " global::System.Collections.Generic." + (keyed ? "Dictionary<string, object>" : "List<object>"));
         }
 

@@ -3,7 +3,7 @@ using System.Globalization;
 namespace Hybrid.Host.Compiling;
 
 /// <summary>Turns compile errors into one failure that says what was probably meant.</summary>
-internal sealed class Explainer(Compilation? compilation, Workspace workspace)
+internal sealed class ErrorExplainer(Compilation? compilation, CompilerSetup setup)
 {
     private const int ErrorsShown = 5;
     private const int MembersShown = 25;
@@ -96,16 +96,16 @@ internal sealed class Explainer(Compilation? compilation, Workspace workspace)
             return "";
         }
 
-        if (id is "CS0103" or "CS0246" && s_engineNames.Contains(name) && !workspace.IsForeign)
+        if (id is "CS0103" or "CS0246" && s_engineNames.Contains(name) && !setup.IsForeign)
         {
             return " Snippets run outside the engine: use the tools, MathF and System.Numerics.";
         }
 
         var access = node.Parent is MemberAccessExpressionSyntax parent && parent.Name == node ? parent : null;
         if (id is "CS0103" or "CS0117" && (access ?? node).Parent is InvocationExpressionSyntax call
-            && Dialect.ToolName(call) is not null)
+            && Preprocessor.ToolName(call) is not null)
         {
-            var tool = Spelling.Closest(name, workspace.ToolNames);
+            var tool = Spelling.Closest(name, setup.ToolNames);
             Blame(tool);
             var methods = model.LookupSymbols(node.SpanStart).OfType<IMethodSymbol>().Select(method => method.Name);
             return Suggest(tool ?? Spelling.Closest(name, methods));

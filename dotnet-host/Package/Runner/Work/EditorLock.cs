@@ -4,13 +4,13 @@ using System;
 namespace Hybrid.Attach
 {
     /// <summary>One client's hold on the editor, from its script's first request to its commit or rollback.</summary>
-    internal sealed class Turn
+    internal sealed class EditorLock
     {
         private readonly RunnerOptions _options;
         private volatile Client? _holder;
         private ITransaction? _open;
 
-        public Turn(RunnerOptions options) => _options = options;
+        public EditorLock(RunnerOptions options) => _options = options;
 
         public Client? Holder => _holder;
 

@@ -7,29 +7,29 @@ namespace Hybrid.Host.Compiling;
 /// Answers compile errors that have only one sensible fix, such as a missing cast from <c>double</c> to <c>float</c>.
 /// It sees only code that does not compile, so the meaning of valid code never changes.
 /// </summary>
-internal sealed class Mender(SemanticModel model, Workspace workspace)
+internal sealed class ErrorFixer(SemanticModel model, CompilerSetup setup)
 {
     private const string Json = "Hybrid.Json";
 
-    private readonly Source _source = new(model.SyntaxTree);
+    private readonly SourceEdits _edits = new(model.SyntaxTree);
 
-    /// <summary>The same tree if there was nothing to mend.</summary>
-    public SyntaxTree Mend(IEnumerable<Diagnostic> errors)
+    /// <summary>The same tree if there was nothing to fix.</summary>
+    public SyntaxTree Fix(IEnumerable<Diagnostic> errors)
     {
         var root = model.SyntaxTree.GetRoot();
         foreach (var error in errors.Where(error => error.Location.SourceTree == model.SyntaxTree))
         {
             string[] quoted = [.. Regex.Matches(error.GetMessage(CultureInfo.InvariantCulture), "'([^']+)'")
                 .Select(match => match.Groups[1].Value)];
-            Mend(error.Id, root.FindNode(error.Location.SourceSpan, getInnermostNodeForTie: true), quoted);
+            Fix(error.Id, root.FindNode(error.Location.SourceSpan, getInnermostNodeForTie: true), quoted);
         }
 
         foreach (var access in root.DescendantNodes().OfType<MemberAccessExpressionSyntax>())
         {
-            MemberMender.Mend(access, model, _source);
+            MemberFixer.Fix(access, model, _edits);
         }
 
-        return _source.Apply();
+        return _edits.Apply();
     }
 
     private static bool IsRecord(string type) => type.StartsWith("Tools.Types.", StringComparison.Ordinal);
@@ -45,27 +45,27 @@ internal sealed class Mender(SemanticModel model, Workspace workspace)
         node.Parent?.FirstAncestorOrSelf<InvocationExpressionSyntax>()?.Expression is MemberAccessExpressionSyntax access
         && methods.Contains(access.Name.Identifier.Text);
 
-    private void Mend(string id, SyntaxNode node, string[] quoted)
+    private void Fix(string id, SyntaxNode node, string[] quoted)
     {
         switch (id, node, quoted)
         {
             case (_, _, _) when node.FirstAncestorOrSelf<ExpressionStatementSyntax>() is { } preview
-                && preview.ToString().StartsWith(Dialect.Inserted + ".Preview", StringComparison.Ordinal):
-                _source.Replace(preview.Span, "");
+                && preview.ToString().StartsWith(Preprocessor.Inserted + ".Preview", StringComparison.Ordinal):
+                _edits.Replace(preview.Span, "");
                 break;
             case ("CS0029", { Parent: ReturnStatementSyntax statement }, ["void", _]):
-                _source.Replace(statement.ReturnKeyword.Span, "{");
-                _source.Insert(statement.Span.End, " return null; }");
+                _edits.Replace(statement.ReturnKeyword.Span, "{");
+                _edits.Insert(statement.Span.End, " return null; }");
                 break;
             case ("CS0029" or "CS0266" or "CS1503", ExpressionSyntax value, [var from, var to]):
                 Convert(value is AssignmentExpressionSyntax compound ? compound.Right : value, from, to);
                 break;
             case ("CS1061" or "CS1929", AwaitExpressionSyntax { Expression: InvocationExpressionSyntax call } needless, _)
-                when workspace.ToolNames.Contains(Dialect.ToolName(call) ?? ""):
-                _source.Replace(needless.AwaitKeyword.Span, "");
+                when setup.ToolNames.Contains(Preprocessor.ToolName(call) ?? ""):
+                _edits.Replace(needless.AwaitKeyword.Span, "");
                 break;
             case ("CS0664", LiteralExpressionSyntax literal, ["float", ..]):
-                _source.Wrap(literal, "(float)", "");
+                _edits.Wrap(literal, "(float)", "");
                 break;
             case ("CS0030", CastExpressionSyntax cast, [Json, var to]):
                 Convert(cast.Expression, Json, to);
@@ -74,40 +74,40 @@ internal sealed class Mender(SemanticModel model, Workspace workspace)
                 Convert(cast.Left, Json, to);
                 break;
             case ("CS8121", _, ["Json", _]) when node.FirstAncestorOrSelf<IsPatternExpressionSyntax>() is { } test:
-                _source.Wrap(test.Expression, $"{Dialect.Inserted}.Match<{node}>(", ")");
+                _edits.Wrap(test.Expression, $"{Preprocessor.Inserted}.Match<{node}>(", ")");
                 break;
             case ("CS0019", BinaryExpressionSyntax sum, [_, var left, var right]):
-                MendOperands(sum.Left, left, sum.Right, right);
+                FixOperands(sum.Left, left, sum.Right, right);
                 break;
             case ("CS0019", AssignmentExpressionSyntax sum, [_, var left, var right]):
-                MendOperands(sum.Left, left, sum.Right, right);
+                FixOperands(sum.Left, left, sum.Right, right);
                 break;
             case ("CS9174" or "CS9176", CollectionExpressionSyntax collection, _):
-                MendCollection(collection);
+                FixCollection(collection);
                 break;
             case ("CS0826", ImplicitArrayCreationExpressionSyntax mixed, _):
-                _source.Insert(mixed.NewKeyword.Span.End, " object");
+                _edits.Insert(mixed.NewKeyword.Span.End, " object");
                 break;
             case ("CS0246" or "CS0103", IdentifierNameSyntax { Parent: not InvocationExpressionSyntax } name, _)
-                when workspace.TypeNames.Contains(name.Identifier.Text):
-                _source.Insert(name.SpanStart, "global::Tools.Types.");
+                when setup.TypeNames.Contains(name.Identifier.Text):
+                _edits.Insert(name.SpanStart, "global::Tools.Types.");
                 break;
             case ("CS0118", IdentifierNameSyntax { Parent: InvocationExpressionSyntax } name, _)
-                when workspace.ToolNames.Contains(name.Identifier.Text):
-                _source.Insert(name.SpanStart, "global::Tools.");
+                when setup.ToolNames.Contains(name.Identifier.Text):
+                _edits.Insert(name.SpanStart, "global::Tools.");
                 break;
             case ("CS0119", IdentifierNameSyntax { Parent: MemberAccessExpressionSyntax } type, _)
-                when workspace.ToolNames.Contains(type.Identifier.Text):
-                MendAmbiguity(type);
+                when setup.ToolNames.Contains(type.Identifier.Text):
+                FixAmbiguity(type);
                 break;
             case ("CS0104", SimpleNameSyntax name, _):
-                MendAmbiguity(name);
+                FixAmbiguity(name);
                 break;
         }
     }
 
     /// <summary>Spells out a type's name. Where an engine's clashes with System's, the engine's is meant if it can be.</summary>
-    private void MendAmbiguity(SimpleNameSyntax name)
+    private void FixAmbiguity(SimpleNameSyntax name)
     {
         var instantiated = name.Parent is not MemberAccessExpressionSyntax;
         var types = model.LookupNamespacesAndTypes(name.SpanStart, name: name.Identifier.ValueText).OfType<INamedTypeSymbol>()
@@ -117,7 +117,7 @@ internal sealed class Mender(SemanticModel model, Workspace workspace)
         var foreign = types.FindAll(type => !type.StartsWith("System.", StringComparison.Ordinal));
         if ((types.Count > 1 ? foreign : types) is [var meant])
         {
-            _source.Replace(name.Identifier.Span, "global::" + meant);
+            _edits.Replace(name.Identifier.Span, "global::" + meant);
         }
     }
 
@@ -133,7 +133,7 @@ internal sealed class Mender(SemanticModel model, Workspace workspace)
         if ((from.TrimEnd('?'), to.TrimEnd('?')) is ("double", "float") or ("long", "int")
             || (from, to) is ("double?", "double") or ("long?", "long") or ("bool?", "bool"))
         {
-            _source.Wrap(value, $"checked(({to})(", "))");
+            _edits.Wrap(value, $"checked(({to})(", "))");
         }
         else if ((from == Json && !to.Contains("Span<", StringComparison.Ordinal))
             || (to == Json && from is not ("void" or "method group"))
@@ -142,7 +142,7 @@ internal sealed class Mender(SemanticModel model, Workspace workspace)
             || (IsNumbers(from) && IsNumbers(to))
             || (IsList(from) && IsList(to) && IsToolData(value)))
         {
-            _source.Wrap(value, $"{Dialect.Inserted}.Convert<{to}>(", ")");
+            _edits.Wrap(value, $"{Preprocessor.Inserted}.Convert<{to}>(", ")");
         }
     }
 
@@ -151,7 +151,7 @@ internal sealed class Mender(SemanticModel model, Workspace workspace)
         .Any(side => side is not null && model.GetSymbolInfo(side).Symbol?.ContainingType?.ToDisplayString() is { } owner
             && (owner == "Tools" || IsRecord(owner)));
 
-    private void MendOperands(ExpressionSyntax left, string leftType, ExpressionSyntax right, string rightType)
+    private void FixOperands(ExpressionSyntax left, string leftType, ExpressionSyntax right, string rightType)
     {
         foreach (var (value, type, other) in new[] { (left, leftType, rightType), (right, rightType, leftType) })
         {
@@ -167,17 +167,17 @@ internal sealed class Mender(SemanticModel model, Workspace workspace)
         }
     }
 
-    private void MendCollection(CollectionExpressionSyntax collection)
+    private void FixCollection(CollectionExpressionSyntax collection)
     {
         if (collection.Parent is EqualsValueClauseSyntax or ForEachStatementSyntax && collection.Elements.Any()
             && collection.Elements.All(element => element is ExpressionElementSyntax))
         {
-            _source.Replace(collection.OpenBracketToken.Span, "new[] {");
-            _source.Replace(collection.CloseBracketToken.Span, "}");
+            _edits.Replace(collection.OpenBracketToken.Span, "new[] {");
+            _edits.Replace(collection.CloseBracketToken.Span, "}");
         }
         else
         {
-            _source.Wrap(collection, "((object[])", ")");
+            _edits.Wrap(collection, "((object[])", ")");
         }
     }
 }

@@ -7,14 +7,14 @@ using System.Reflection;
 namespace Hybrid.Attach
 {
     /// <summary>The editor's tools. A method that cannot be one is logged and left out, and the rest still work.</summary>
-    internal sealed class Toolbox
+    internal sealed class ToolTable
     {
         private const BindingFlags AnyMethod =
             BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Static | BindingFlags.Instance | BindingFlags.DeclaredOnly;
 
         private readonly SortedDictionary<string, ToolMethod> _tools = new SortedDictionary<string, ToolMethod>(StringComparer.Ordinal);
 
-        public Toolbox(RunnerOptions options)
+        public ToolTable(RunnerOptions options)
         {
             var methods = options.ToolClasses.Distinct().SelectMany(type => type.GetMethods(AnyMethod));
             foreach (var method in methods.Where(method => method.IsDefined(typeof(ToolAttribute), inherit: false)))

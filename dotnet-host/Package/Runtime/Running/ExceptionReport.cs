@@ -6,7 +6,7 @@ using System.Reflection;
 namespace Hybrid.Runtime
 {
     /// <summary>Describes an exception in the snippet's terms: its own lines, and no frame of ours.</summary>
-    internal static class Postmortem
+    internal static class ExceptionReport
     {
         private const int MessageChars = 2000;
 

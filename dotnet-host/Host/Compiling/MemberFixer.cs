@@ -1,9 +1,9 @@
 namespace Hybrid.Host.Compiling;
 
-/// <summary>The part of <see cref="Mender"/> that answers a member which does not exist, but can mean only one thing.</summary>
-internal static class MemberMender
+/// <summary>The part of <see cref="ErrorFixer"/> that answers a member which does not exist, but can mean only one thing.</summary>
+internal static class MemberFixer
 {
-    public static void Mend(MemberAccessExpressionSyntax access, SemanticModel model, Source source)
+    public static void Fix(MemberAccessExpressionSyntax access, SemanticModel model, SourceEdits source)
     {
         var name = access.Name.Identifier.ValueText;
         if (model.GetTypeInfo(access.Expression).Type is not { TypeKind: not TypeKind.Error } type || Has(name))

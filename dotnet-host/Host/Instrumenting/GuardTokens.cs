@@ -5,11 +5,11 @@ using Hybrid.Host.Policy;
 namespace Hybrid.Host.Instrumenting;
 
 /// <summary>The metadata tokens that instrumenting needs. The prelude mentions each guard, so that it has one.</summary>
-internal sealed class Hooks
+internal sealed class GuardTokens
 {
     private readonly Dictionary<string, int> _guards = [];
 
-    public Hooks(MetadataReader metadata)
+    public GuardTokens(MetadataReader metadata)
     {
         foreach (var handle in metadata.MemberReferences)
         {
