@@ -28,13 +28,13 @@ namespace Hybrid.Runtime
         private int _finallyBlocks;
 
         /// <param name="link">Where output and calls go.</param>
-        /// <param name="stateJson">The shared store, as an object.</param>
+        /// <param name="stateJson">The shared store, as an object. With null, a call that names no tool fetches it when it is first used.</param>
         /// <param name="limits">The fields of <c>hybrid.Limits</c>.</param>
-        public SnippetRun(IRunLink link, string stateJson, Json limits)
+        public SnippetRun(IRunLink link, string? stateJson, Json limits)
         {
             _outbox = new Outbox(link, (long)limits["output_chars"]);
             _messageBytes = (long)limits["message_bytes"];
-            _state = new Lazy<Json>(() => ParseObject(stateJson));
+            _state = new Lazy<Json>(() => ParseObject(stateJson ?? Await(Send("", "", 0, overlap: false))));
             _args = new Lazy<Json>(() => ParseObject(ArgsJson));
         }
 
