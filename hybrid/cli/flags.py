@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from hybrid.cli.errors import refuse
-from hybrid.project.folder import find_project
+from hybrid.cli.settings import apply_settings
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,12 @@ class ProjectFlags:
 
     project: Annotated[
         Path | None,
-        Option(metavar="DIR", help="The project. By default the working folder, if it has a hybrid.toml."),
+        Option(
+            metavar="DIR",
+            help="The project. By default the working folder, if it has a hybrid.toml.",
+            is_eager=True,
+            callback=apply_settings,
+        ),
     ] = None
 
 
@@ -113,9 +117,6 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def wrapper(**given: Any) -> None:
-        given["project"] = project = find_project(given["project"])
-        if project and not project.is_dir():
-            refuse(f"--project: {project} is not a folder")
         command(flags=kind(**{option.name: given.pop(option.name) for option in shared}), **given)
 
     wrapper.__signature__ = inspect.Signature([*parameters.values(), *shared])  # type: ignore[attr-defined]

@@ -8,12 +8,14 @@ from platformdirs import user_data_path
 
 SETTINGS_FILE = "hybrid.toml"
 PRIVATE_FOLDER = ".hybrid"
+SERVERS_FILE = "servers.json"
+"""In the private folder: the MCP servers that `hybrid init` has moved behind Hybrid."""
 
 
 def find_project(named: Path | None) -> Path | None:
     """The folder that the user named, or else the working folder if it has a `hybrid.toml`."""
     if named:
-        return named.expanduser().absolute()
+        return named.expanduser().resolve()
     return Path.cwd() if Path(SETTINGS_FILE).is_file() else None
 
 

@@ -1,0 +1,39 @@
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from hybrid.cli import app
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test here may see the real home folder, whose clients' files `hybrid init` would edit."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("APPDATA", str(folder / "AppData" / "Roaming"))
+    monkeypatch.setenv("LOCALAPPDATA", str(folder / "AppData" / "Local"))
+    for name in ("XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    folder = tmp_path.resolve() / "my gäme"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    return folder
+
+
+@pytest.fixture
+def hybrid(project):
+    def run(*arguments, status=0, answers=None):
+        result = CliRunner().invoke(app, list(map(str, arguments)), input=answers, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.output
+
+    return run
