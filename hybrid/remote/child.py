@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import threading
 from collections.abc import Mapping
 
 _INHERITED = (
@@ -38,14 +37,3 @@ def start_child(module: str, environment: Mapping[str, str] | None = None) -> "s
         start_new_session=True,
         creationflags=flags,
     )
-
-
-def exit_with_parent() -> None:
-    """In a child that has no more use for its standard input: exit when the parent's end of it closes."""
-
-    def watch() -> None:
-        while os.read(0, 1):
-            pass
-        os._exit(0)
-
-    threading.Thread(target=watch, name="parent-watch", daemon=True).start()

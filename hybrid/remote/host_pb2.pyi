@@ -29,6 +29,10 @@ class Bound(_message.Message):
     assembly: bytes
     def __init__(self, assembly: _Optional[bytes] = ...) -> None: ...
 
+class Submitted(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
 class Compiled(_message.Message):
     __slots__ = ("snippet_json", "refusal")
     SNIPPET_JSON_FIELD_NUMBER: _ClassVar[int]

@@ -29,7 +29,7 @@ class Up(_message.Message):
     def __init__(self, started: _Optional[_Union[Started, _Mapping]] = ..., output: _Optional[_Union[Output, _Mapping]] = ..., call: _Optional[_Union[Call, _Mapping]] = ..., finished: _Optional[_Union[Finished, _Mapping]] = ...) -> None: ...
 
 class Start(_message.Message):
-    __slots__ = ("code", "state_json", "limits_json", "catalog_json", "restore", "reset", "args_json")
+    __slots__ = ("code", "state_json", "limits_json", "catalog_json", "restore", "reset", "args_json", "state_on_request")
     CODE_FIELD_NUMBER: _ClassVar[int]
     STATE_JSON_FIELD_NUMBER: _ClassVar[int]
     LIMITS_JSON_FIELD_NUMBER: _ClassVar[int]
@@ -37,6 +37,7 @@ class Start(_message.Message):
     RESTORE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     ARGS_JSON_FIELD_NUMBER: _ClassVar[int]
+    STATE_ON_REQUEST_FIELD_NUMBER: _ClassVar[int]
     code: str
     state_json: bytes
     limits_json: bytes
@@ -44,7 +45,8 @@ class Start(_message.Message):
     restore: bool
     reset: bool
     args_json: bytes
-    def __init__(self, code: _Optional[str] = ..., state_json: _Optional[bytes] = ..., limits_json: _Optional[bytes] = ..., catalog_json: _Optional[bytes] = ..., restore: _Optional[bool] = ..., reset: _Optional[bool] = ..., args_json: _Optional[bytes] = ...) -> None: ...
+    state_on_request: bool
+    def __init__(self, code: _Optional[str] = ..., state_json: _Optional[bytes] = ..., limits_json: _Optional[bytes] = ..., catalog_json: _Optional[bytes] = ..., restore: _Optional[bool] = ..., reset: _Optional[bool] = ..., args_json: _Optional[bytes] = ..., state_on_request: _Optional[bool] = ...) -> None: ...
 
 class Started(_message.Message):
     __slots__ = ()

@@ -1,6 +1,8 @@
 """The host process: who may use it, what it knows, and how it ends."""
 
+import json
 import os
+import queue
 import subprocess
 import sys
 import tempfile
@@ -11,11 +13,11 @@ import psutil
 import pytest
 
 from hybrid import Executor, Limits, Registry
-from hybrid.csharp.client import connection, engine, process
+from hybrid.csharp.client import connection, engine
 from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.pool import hosts
-from hybrid.csharp.rpc import calling
-from hybrid.csharp.rpc.protocol import SECRET_ENTRY, SERVICE
+from hybrid.csharp.rpc.protocol import BINDINGS_ENTRY, SECRET_ENTRY, SERVICE
+from hybrid.remote.run_pb2 import Down, Failure, Reply, Start, Stop, Up
 
 PLACE_200 = 'for (var i = 0; i < 200; i++) Place("a", [i]);'
 ENVIRONMENT = ["System.Environment"]
@@ -91,24 +93,7 @@ def test_snippets_and_forgotten_bindings_unload(run, monkeypatch):
     assert 2 <= run(count, allow=["System.*"]).value <= 5
 
 
-@pytest.fixture(params=["Driven", "Threaded"])
-def one_layer_of_grpc(request, monkeypatch, tmp_path):
-    """Takes the other layer's classes away, here and in new hosts."""
-    other = "Threaded" if request.param == "Driven" else "Driven"
-    (tmp_path / "one_layer.py").write_text(
-        f"from hybrid.csharp.rpc import answering; answering.{other}Server = None\n"
-        "from hybrid.csharp.host.main import main\n"
-    )
-    start_child = process.start_child
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(process, "start_child", lambda module, settings: start_child("one_layer", settings))
-    monkeypatch.setattr(calling, f"{other}Call", None)
-    hosts.close()
-    yield
-    hosts.close()
-
-
-def test_on_loopback_only_the_secret_gets_in(sdk, one_layer_of_grpc, monkeypatch, tmp_path):
+def test_on_loopback_only_the_secret_gets_in(sdk, monkeypatch, tmp_path):
     no_socket_here = tmp_path / "dossier à moi"
     no_socket_here.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(no_socket_here))
@@ -118,7 +103,7 @@ def test_on_loopback_only_the_secret_gets_in(sdk, one_layer_of_grpc, monkeypatch
         (address,) = (each.laddr for each in connections if each.status == psutil.CONN_LISTEN)
         assert address.ip.endswith("127.0.0.1")
         with grpc.insecure_channel(f"127.0.0.1:{address.port}", [("grpc.enable_http_proxy", 0)]) as stranger:
-            for method in ("Bind", "Run", "Compile"):
+            for method in ("Bind", "Submit", "Run", "Compile"):
                 for metadata in ([], [(SECRET_ENTRY, "0" * 64)]):
                     with pytest.raises(grpc.RpcError) as refusal:
                         stranger.unary_unary(f"/{SERVICE}/{method}")(b"", metadata=metadata, timeout=20)
@@ -137,7 +122,7 @@ def test_otherwise_nobody_else_can_connect(run):
     assert not any(map(os.path.exists, paths))
 
 
-def test_runs_work_on_either_layer_of_grpc(run, one_layer_of_grpc):
+def test_the_pipe_carries_overlapped_calls_stops_and_floods(run):
     host = host_process(run)
     code = "await Task.WhenAll(FindAsync(), FindAsync()); Console.Write(Find().Total); while (true) { }"
     result = run(code, seconds=0.5)
@@ -146,6 +131,69 @@ def test_runs_work_on_either_layer_of_grpc(run, one_layer_of_grpc):
     flood = "for (var i = 0; i < 90; i++) Console.Write(new string((char)(32 + i), 10000));"
     assert run(flood).stdout == "".join(chr(32 + i) * 10_000 for i in range(90))
     assert host_process(run) == host
+
+
+def test_a_late_reply_or_stop_does_not_reach_the_next_run(run):
+    host = host_process(run)
+    for late in (Down(reply=Reply(id=1, value_json=b'{"total": 7}')), Down(stop=Stop())):
+        with hosts.borrow(Limits().memory_mb) as borrowed:
+            borrowed.process.pipe.send(late.SerializeToString())
+        assert run("Find().Total").value == 0
+    for _ in range(20):
+        assert run('_ = PlaceAsync("a", [0]); return 1;').ok
+        assert run('Place("b", [0]).Name').value == "b"
+    assert host_process(run) == host
+
+
+def test_messages_larger_than_the_pipe_arrive_whole():
+    registry = Registry()
+    registry.add_schema({"name": "echo", "inputSchema": {"properties": {"text": {}}}}, lambda a: a["text"])
+    code = """
+        var sizes = new[] { 0, 40, 16_380, 21_845, 1_000_000, 3 };
+        var texts = sizes.Select(size => new string('日', size)).ToList();
+        var overlapped = await Task.WhenAll(texts.Select(text => EchoAsync(text)));
+        return texts.Select((text, i) => (string)Echo(text) == text && (string)overlapped[i] == text);
+    """
+    with Executor(registry) as executor:
+        assert executor.run(code, "csharp").value == [True] * 6
+
+
+def test_a_whole_run_still_travels_on_one_grpc_stream(run):
+    """`Run`, as a client of the first release drives it."""
+    registry = Registry()
+    registry.add_schema({"name": "ask"}, dict)
+    compilation = Compilation.of(registry._catalog())
+    code = """
+        Console.Write(State["greeting"]);
+        State["answer"] = Ask();
+        try { Ask(); } catch (ToolException refusal) { Console.Write(refusal.Message); }
+        Ask();
+    """
+    limits_json = json.dumps(vars(Limits())).encode()
+    outgoing = queue.SimpleQueue()
+    outgoing.put(Down(start=Start(code=code, state_json=b'{"greeting": "hello"}', limits_json=limits_json)))
+    answers = {
+        1: Down(reply=Reply(id=1, value_json=b"42")),
+        2: Down(reply=Reply(id=2, failure=Failure(kind="tool", message="no", tool="ask"))),
+        3: Down(stop=Stop()),
+    }
+    with hosts.borrow(Limits().memory_mb) as host:
+        host.bind(compilation)
+        method = host.channel.stream_stream(f"/{SERVICE}/Run", Down.SerializeToString, Up.FromString)
+        metadata = [(SECRET_ENTRY, host.process.secret), (BINDINGS_ENTRY, compilation.key)]
+        messages = []
+        for message in method(iter(outgoing.get, None), metadata=metadata, timeout=60):
+            messages.append(message)
+            if message.HasField("call"):
+                outgoing.put(answers[message.call.id])
+        outgoing.put(None)
+    kinds = [message.WhichOneof("message") for message in messages]
+    assert kinds == ["started", "output", "call", "call", "output", "call", "finished"]
+    assert [message.output.text for message in messages if message.HasField("output")] == ["hello", "no"]
+    assert (messages[2].call.tool, messages[2].call.line) == ("ask", 3)
+    assert messages[-1].finished.failure.kind == "cancelled"
+    assert json.loads(messages[-1].finished.state_json) == {"greeting": "hello", "answer": 42}
+    assert run("Find().Total").value == 0
 
 
 def test_a_compile_that_takes_too_long_is_ended(run, monkeypatch):

@@ -1,6 +1,7 @@
 """The parent's connection to one host."""
 
 import contextlib
+import functools
 import re
 import sys
 import tempfile
@@ -8,19 +9,20 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from typing import Any
 
+from google.protobuf.message import DecodeError
+
 from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.process import HostProcess
-from hybrid.csharp.rpc.calling import Metadata, open_call
-from hybrid.csharp.rpc.duplex import Duplex
 from hybrid.csharp.rpc.protocol import BINDINGS_ENTRY, CHANNEL_OPTIONS, SECRET_ENTRY, SERVICE
 from hybrid.csharp.sdk.toolchain import Sdk
 from hybrid.dispatch.engine import HostError
-from hybrid.remote.host_pb2 import Bindings, Bound, Compiled
+from hybrid.remote.host_pb2 import Bindings, Bound, Compiled, Submitted
 from hybrid.remote.run_pb2 import Down, Start, Up
 
 COMPILE_SECONDS = 60
 _BIND_SECONDS = 300
 _KEPT_BINDINGS = 16
+_RUN_BEGINS = Down(start=Start()).SerializeToString()
 _CLIENT_OPTIONS = (
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),
@@ -68,39 +70,33 @@ class Host:
         compiled: Compiled = self._ask(self._compile, start, compilation, COMPILE_SECONDS)
         return compiled
 
-    @contextlib.contextmanager
-    def stream(self, compilation: Compilation) -> Iterator["RunStream"]:
-        """The stream of one run."""
-        self.bind(compilation)
-        duplex = open_call(self._channel, f"/{SERVICE}/Run", self._metadata(compilation))
-        with contextlib.closing(duplex):
-            yield RunStream(self.process, duplex)
+    def submit(self, compilation: Compilation, start: Start) -> None:
+        """Have a snippet compiled and run. Its messages are on the process's pipe."""
+        self._ask(self._submit, start, compilation, COMPILE_SECONDS)
 
     def close(self) -> None:
         self.process.close()
-        self._channel.close()
+        self.channel.close()
 
     def _connect(self) -> None:
         import grpc  # slow, so it is imported while the host is starting
 
         channel = grpc.insecure_channel(self.process.address(), (*CHANNEL_OPTIONS, *_CLIENT_OPTIONS))
-        self._channel = channel
-        self._bind = channel.unary_unary(f"/{SERVICE}/Bind", Bindings.SerializeToString, Bound.FromString)
-        self._compile = channel.unary_unary(
-            f"/{SERVICE}/Compile", Start.SerializeToString, Compiled.FromString
-        )
+        self.channel = channel
+        path = f"/{SERVICE}/"
+        self._bind = channel.unary_unary(f"{path}Bind", Bindings.SerializeToString, Bound.FromString)
+        self._compile = channel.unary_unary(f"{path}Compile", Start.SerializeToString, Compiled.FromString)
+        self._submit = channel.unary_unary(f"{path}Submit", Start.SerializeToString, Submitted.FromString)
         # Any call makes the connection. This one, without the secret, is turned away at no cost.
         with contextlib.suppress(grpc.RpcError):
             self._bind(Bindings(), timeout=COMPILE_SECONDS)
 
-    def _metadata(self, compilation: Compilation) -> Metadata:
-        return ((SECRET_ENTRY, self.process.secret), (BINDINGS_ENTRY, compilation.key))
-
     def _ask(self, method: Any, request: object, compilation: Compilation, seconds: float) -> Any:
         import grpc
 
+        metadata = ((SECRET_ENTRY, self.process.secret), (BINDINGS_ENTRY, compilation.key))
         try:
-            return method(request, metadata=self._metadata(compilation), timeout=seconds)
+            return method(request, metadata=metadata, timeout=seconds)
         except grpc.RpcError as error:
             if error.code() == grpc.StatusCode.INVALID_ARGUMENT:
                 raise HostError(error.details()) from None
@@ -108,20 +104,23 @@ class Host:
 
 
 class RunStream:
-    """A `relay.Stream` over gRPC."""
+    """A `relay.Stream` that sends the snippet over gRPC, and all that follows over the pipe."""
 
-    def __init__(self, process: HostProcess, duplex: Duplex) -> None:
-        self._process = process
-        self._duplex = duplex
+    def __init__(self, host: Host, compilation: Compilation) -> None:
+        self._submit = functools.partial(host.submit, compilation)
+        self._process = host.process
+        self._pipe = host.process.pipe
 
     def send(self, message: Down) -> None:
-        self._duplex.send(message.SerializeToString())
+        if starts := message.HasField("start"):
+            self._submit(message.start)
+        self._pipe.send(_RUN_BEGINS if starts else message.SerializeToString())
 
     def receive(self) -> Up:
-        message = self._duplex.receive()
-        if message is None:
-            raise self._process.failure("has ended, and will be replaced")
-        return Up.FromString(message)
+        try:
+            return Up.FromString(self._pipe.receive())
+        except (EOFError, DecodeError):
+            raise self._process.failure("has ended, and will be replaced") from None
 
     def kill(self) -> None:
         self._process.kill()

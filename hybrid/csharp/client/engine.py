@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from hybrid.catalog.catalog import Catalog
 from hybrid.csharp.client.compilation import Compilation
-from hybrid.csharp.client.connection import COMPILE_SECONDS, Host
+from hybrid.csharp.client.connection import COMPILE_SECONDS, Host, RunStream
 from hybrid.csharp.client.pool import hosts
 from hybrid.dispatch.engine import HostError, Outcome, Stopped
 from hybrid.dispatch.limits import Limits
@@ -58,8 +58,8 @@ class CSharpEngine:
         if run.stopped:
             raise Stopped
         run.probe = functools.partial(_watch_compiler, run, time.monotonic())
-        with host.stream(compilation) as stream:
-            return relay(stream, start_message(code, run.state_json, run.limits), run)
+        start = start_message(code, run.state_json, run.limits, getattr(run, "args_json", b""))
+        return relay(RunStream(host, compilation), start, run)
 
     def _compilation(self, catalog: Catalog) -> Compilation:
         if self._latest is None or self._latest[0] is not catalog:

@@ -13,6 +13,7 @@ from hybrid.csharp.sdk.build import HOST_ASSEMBLY, RUNTIME_CONFIG, build_host
 from hybrid.csharp.sdk.toolchain import Sdk, cache_dir
 from hybrid.dispatch.engine import HostError
 from hybrid.remote.child import start_child
+from hybrid.remote.pipe import Pipe
 
 _START_SECONDS = 120
 _COMPILER_HEAP_MB = 96
@@ -57,8 +58,8 @@ class HostProcess:
         self._complaints: deque[bytes] = deque(maxlen=8)
         self._listener = threading.Thread(target=self._listen, name="hybrid-csharp-log", daemon=True)
         self._listener.start()
-        with contextlib.suppress(OSError):  # if it has died already, `address` says why
-            cast(IO[bytes], self._child.stdin).write(json.dumps(settings).encode() + b"\n")
+        self.pipe = Pipe.to_child(self._child)
+        self.pipe.send(json.dumps(settings).encode())
 
     @property
     def pid(self) -> int:
@@ -74,12 +75,11 @@ class HostProcess:
         watchdog.daemon = True
         watchdog.start()
         try:
-            address = cast(IO[bytes], self._child.stdout).readline().decode().strip()
+            return self.pipe.receive().decode()
+        except EOFError:
+            raise self.failure("did not start") from None
         finally:
             watchdog.cancel()
-        if not address:
-            raise self.failure("did not start")
-        return address
 
     def failure(self, what: str) -> HostError:
         """End it, and describe what happened with its last words."""
@@ -97,8 +97,6 @@ class HostProcess:
         self.kill()
         self._child.wait()
         self._listener.join(1)
-        for pipe in (self._child.stdin, self._child.stdout):
-            cast(IO[bytes], pipe).close()
 
     def _listen(self) -> None:
         with cast(IO[bytes], self._child.stderr) as log:

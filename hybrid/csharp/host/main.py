@@ -5,25 +5,32 @@ import os
 import sys
 from typing import Any
 
-from hybrid.remote.child import exit_with_parent
+from hybrid.remote.pipe import Pipe
 
 
 def main() -> None:
-    """Read the settings from standard input, and answer with the address once it accepts calls."""
-    settings = json.loads(sys.stdin.buffer.readline())
-    parent = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    """Read the settings from the pipe, answer with the address, and leave the pipe to .NET."""
+    pipe = Pipe.to_parent()
     os.dup2(2, 1)
+    settings = json.loads(pipe.receive())
 
     dotnet = _load_dotnet(settings)
     # Imported only now, while .NET is warming the compiler on another thread.
-    from hybrid.csharp.host.service import Service
-    from hybrid.csharp.rpc.answering import listen
+    from hybrid.csharp.host.service import serve
 
-    socket = settings["socket"] and f"unix:{settings['socket']}"
-    server = listen(socket or "127.0.0.1:0", Service(dotnet, settings["secret"]).handle)
-    exit_with_parent()  # no sooner: on Windows a pending read of this pipe can block the loading of a DLL
-    print(socket or f"127.0.0.1:{server.port}", file=parent, flush=True)
-    server.serve()
+    link = dotnet.PipeLink(_handle(pipe.incoming), _handle(pipe.outgoing))
+    server, address = serve(dotnet, link, settings["secret"], settings["socket"])
+    pipe.send(address.encode())
+    link.Listen()  # no sooner: on Windows a pending read of this pipe can block the loading of a DLL
+    server.wait_for_termination()
+
+
+def _handle(descriptor: int) -> int:
+    if sys.platform == "win32":
+        import msvcrt
+
+        return msvcrt.get_osfhandle(descriptor)
+    return descriptor
 
 
 def _load_dotnet(settings: dict[str, str]) -> Any:

@@ -34,12 +34,7 @@ _THREAD_STACK_MB = 4  # stacks count against the memory limit
 
 
 def main() -> None:
-    pipe = Pipe(os.dup(0), os.dup(1))
-    if sys.platform == "win32":
-        import msvcrt
-
-        for descriptor in (pipe._incoming, pipe._outgoing):
-            msvcrt.setmode(descriptor, os.O_BINARY)
+    pipe = Pipe.to_parent()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     _load_all_that_scripts_need()
     sys.stderr = sys.stdout  # the parent reads the real one only for last words, so warnings would fill it

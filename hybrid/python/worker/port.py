@@ -33,10 +33,7 @@ class Link:
 
     def send(self, message: run_pb2.Up) -> None:
         with self._sending:
-            try:
-                self._pipe.send(message.SerializeToString())
-            except EOFError:
-                os._exit(0)
+            self._pipe.send(message.SerializeToString())
 
     def next_start(self) -> run_pb2.Start:
         start: run_pb2.Start = self.wait_for(_START, None)
