@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hybrid.catalog.catalog import Catalog
 from hybrid.catalog.names import OBJECT_MEMBERS, pascal_case, spell_apart
-from hybrid.catalog.prose import json_literal, lines_of, one_line
+from hybrid.catalog.prose import json_literal, lines_of, one_line, parameter_note
 from hybrid.catalog.tool import Tool
 from hybrid.catalog.types import (
     NULL,
@@ -59,7 +59,8 @@ class CSharpStubs:
 
     def _method(self, tool: Tool) -> str:
         spelt = tool.csharp_parameters
-        notes = [f"{spelt[p.name]}: {note}" for p in tool.parameters if (note := self._note(p))]
+        said = {spelt[p.name]: self._note(p, parameter_note(p)) for p in tool.parameters}
+        notes = [f"{name}: {note}" for name, note in said.items() if note]
         parameters = ", ".join(self._parameter(spelt[p.name], p) for p in tool.parameters)
         if more := more_parameter(tool):
             parameters += f"{', ' * bool(parameters)}{_UNTYPED} {more} = default"
@@ -86,12 +87,13 @@ class CSharpStubs:
             type_ = self.type(field.type)
             if not field.required and type_ != _UNTYPED:
                 type_ = type_.removesuffix("?") + "?"
-            lines.append(_commented(f"    {type_} {spelt[field.name]};", self._note(field)))
+            note = self._note(field, one_line(field.description))
+            lines.append(_commented(f"    {type_} {spelt[field.name]};", note))
         return "\n".join([*lines, "}"])
 
-    def _note(self, field: Field) -> str:
+    def _note(self, field: Field, description: str) -> str:
         """The description, and what the C# type leaves unsaid."""
-        notes = [one_line(field.description), *self._unsaid(field.type)]
+        notes = [description, *self._unsaid(field.type)]
         if isinstance(field.default, list | dict) and field.default:
             notes.append(f"Default {json_literal(field.default)}.")
         return " ".join(filter(None, notes))

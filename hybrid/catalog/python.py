@@ -5,7 +5,7 @@ from typing import Any
 
 from hybrid.catalog.catalog import Catalog
 from hybrid.catalog.names import python_parameter, spell_apart
-from hybrid.catalog.prose import json_literal, lines_of, one_line
+from hybrid.catalog.prose import json_literal, lines_of, one_line, parameter_note
 from hybrid.catalog.tool import Tool
 from hybrid.catalog.types import (
     NULL,
@@ -47,7 +47,7 @@ class PythonStubs:
             parameters.append("**" + spell_apart(["more"], str, taken=spelt.values())["more"])
         name = self._catalog.python_names[tool.name]
         head = f"def {name}({', '.join(parameters)}) -> {self._type(tool.result)}:"
-        notes = [f"{spelt[p.name]}: {one_line(p.description)}" for p in tool.parameters if p.description]
+        notes = [f"{spelt[p.name]}: {note}" for p in tool.parameters if (note := parameter_note(p))]
         text = "\n    ".join([*lines_of(tool.description), *notes])
         return f'{head}\n    """{_escape(text)}"""' if text else f"{head} ..."
 
@@ -97,7 +97,14 @@ def _default(parameter: Field) -> str:
         return ""
     if parameter.default is None and NULL not in options_of(parameter.type):
         return " = ..."
-    return f" = {_literal(parameter.default)}"
+    return f" = {_literal(_shortest(parameter.default))}"
+
+
+def _shortest(value: Any) -> Any:
+    """The type already says `float`, so `[0, 0, 0]` says as much as `[0.0, 0.0, 0.0]`."""
+    if isinstance(value, list):
+        return list(map(_shortest, value))
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e6 else value
 
 
 def _literal(value: Any) -> str:

@@ -2,6 +2,7 @@ import ast
 import datetime
 import enum
 import json
+import re
 import typing
 from dataclasses import dataclass
 
@@ -199,3 +200,28 @@ def test_a_tagged_alternative_is_judged_by_its_own_tag():
     registry = registry_with({"properties": {"v": {"oneOf": kinds}}})
     with Executor(registry) as executor, pytest.raises(ToolError, match=r"v\.w: 1 is not of type 'string'"):
         executor.call("f", {"v": {"kind": "b", "w": 1}})
+
+
+@pytest.mark.parametrize(
+    ("description", "default", "note"),
+    [
+        ("How many. Default is 5.", 5, "How many."),
+        ("How many (default: 5), at most.", 5, "How many, at most."),
+        ("Defaults to 'cm'.", "cm", None),
+        ("Whether to. The default value is False.", False, "Whether to."),
+        ("The max count.", 5, None),
+        ("How many. Default is 50.", 5, "How many. Default is 50."),
+        ("How many. Default is 5.", None, "How many. Default is 5."),
+        ("Default is 5. That is slow.", 5, "Default is 5. That is slow."),
+        ("In a room the default is 5.", 5, "In a room the default is 5."),
+    ],
+)
+def test_a_note_does_not_repeat_the_signature(description, default, note):
+    registry = registry_with({"properties": {"max_count": {"description": description, "default": default}}})
+    for language, name in (("python", "max_count"), ("csharp", "maxCount")):
+        notes = re.findall(rf'(?:"""|// ){name}: (.*?)(?:"""|\n)', registry.definitions(language=language))
+        assert notes == ([note] if note else [])
+
+
+def test_a_default_is_written_in_its_shortest_form():
+    assert "= [0, 0.5]" in registry_with({"properties": {"v": {"default": [0.0, 0.5]}}}).definitions()
