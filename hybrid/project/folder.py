@@ -19,13 +19,17 @@ def find_project(named: Path | None) -> Path | None:
     return Path.cwd() if Path(SETTINGS_FILE).is_file() else None
 
 
+def data_folder() -> Path:
+    return Path(os.environ.get("HYBRID_DATA_DIR") or user_data_path("hybrid", appauthor=False))
+
+
 def private_folder(project: Path | None) -> Path:
     """The folder for what is never committed, such as history. It is made if it is missing.
 
     It is the project's `.hybrid`, or with no project `HYBRID_DATA_DIR`, by default the user's data folder.
     """
     if project is None:
-        folder = Path(os.environ.get("HYBRID_DATA_DIR") or user_data_path("hybrid", appauthor=False))
+        folder = data_folder()
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return folder
     folder = project / PRIVATE_FOLDER

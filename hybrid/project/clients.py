@@ -1,0 +1,195 @@
+"""The MCP clients: where each lists its servers, and how it wants an entry written."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+_CALL_SECONDS = 3600
+"""How long a client should wait for a script, which may itself be waiting for a person's approval."""
+_START_SECONDS = 60
+_PROGRAMS = {"claude-code": "claude", "vscode": "code"}
+
+Entry = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How Hybrid is to be started."""
+
+    command: Sequence[str]
+    env: Mapping[str, str]
+    forwarded: Sequence[str]
+    """The names of variables that servers behind Hybrid read. Some clients pass on only those named."""
+
+
+@dataclass(frozen=True)
+class ServerList:
+    """A file, and the keys that lead to the servers in it."""
+
+    path: Path
+    keys: tuple[str, ...]
+    is_global: bool = False
+    """Whether its servers are offered in every project."""
+
+    @property
+    def trace(self) -> Path:
+        """What exists once the client has been used: its own folder, or else the file."""
+        return self.path.parent if self.is_global and self.path.parent != Path.home() else self.path
+
+
+@dataclass(frozen=True)
+class Client:
+    name: str
+    title: str
+    lists: Sequence[ServerList]
+    """Hybrid's entry goes in the first."""
+    entry: Callable[[Launch], Entry]
+    next_step: str
+
+    @property
+    def is_installed(self) -> bool:
+        program = _PROGRAMS.get(self.name, self.name)
+        return any(place.trace.exists() for place in self.lists) or bool(shutil.which(program))
+
+
+def known_clients(project: Path) -> list[Client]:
+    home, servers = Path.home(), ("mcpServers",)
+    claude = _folder("CLAUDE_CONFIG_DIR", home) / ".claude.json"
+    codex = [
+        ServerList(project / ".codex" / "config.toml", ("mcp_servers",)),
+        ServerList(_folder("CODEX_HOME", home / ".codex") / "config.toml", ("mcp_servers",), is_global=True),
+    ]
+    return [
+        Client(
+            "claude-code",
+            "Claude Code",
+            [
+                ServerList(project / ".mcp.json", servers),
+                ServerList(claude, ("projects", project.as_posix(), *servers)),
+                ServerList(claude, servers, is_global=True),
+            ],
+            lambda launch: {"type": "stdio", **_plain(launch), "timeout": _CALL_SECONDS * 1000},
+            "Run `claude` in the project, and approve the server when it asks.",
+        ),
+        Client(
+            "claude-desktop",
+            "Claude Desktop",
+            [ServerList(_claude_desktop_folder() / "claude_desktop_config.json", servers, is_global=True)],
+            _plain,
+            "Quit Claude Desktop, and start it again.",
+        ),
+        Client(
+            "cursor",
+            "Cursor",
+            [
+                ServerList(project / ".cursor" / "mcp.json", servers),
+                ServerList(home / ".cursor" / "mcp.json", servers, is_global=True),
+            ],
+            lambda launch: {"type": "stdio", **_plain(launch, "${{env:{}}}")},
+            "Open the project in Cursor, and switch the server on in its MCP settings.",
+        ),
+        Client(
+            "vscode",
+            "VS Code",
+            [
+                ServerList(project / ".vscode" / "mcp.json", ("servers",)),
+                ServerList(_app_data() / "Code" / "User" / "mcp.json", ("servers",), is_global=True),
+            ],
+            lambda launch: {"type": "stdio", **_plain(launch)},
+            "Open the project in VS Code, and trust the server when it asks.",
+        ),
+        Client(
+            "codex",
+            "Codex",
+            # Codex ignores a project's file until the folder is trusted, so one is used only if it exists.
+            codex if codex[0].path.exists() else codex[1:],
+            _codex,
+            "Run `codex` in the project.",
+        ),
+        Client(
+            "gemini",
+            "Gemini CLI",
+            [
+                ServerList(project / ".gemini" / "settings.json", servers),
+                ServerList(
+                    _folder("GEMINI_CLI_HOME", home) / ".gemini" / "settings.json", servers, is_global=True
+                ),
+            ],
+            lambda launch: {**_plain(launch, "${{{}}}"), "timeout": _CALL_SECONDS * 1000},
+            "Run `gemini` in the project, and trust the folder if it asks.",
+        ),
+        Client(
+            "opencode",
+            "OpenCode",
+            [
+                ServerList(_opencode_file(project), ("mcp",)),
+                ServerList(
+                    _opencode_file(_folder("XDG_CONFIG_HOME", home / ".config") / "opencode"),
+                    ("mcp",),
+                    is_global=True,
+                ),
+            ],
+            _opencode,
+            "Run `opencode` in the project.",
+        ),
+    ]
+
+
+def command_of(entry: object) -> list[str]:
+    """The program and the arguments of any client's entry."""
+    parts = [entry.get("command"), entry.get("args")] if isinstance(entry, dict) else []
+    return [str(word) for part in parts if part for word in (part if isinstance(part, list) else [part])]
+
+
+def project_of(entry: object) -> Path | None:
+    """The project that an entry starts Hybrid for, if that is what it does."""
+    words = command_of(entry)
+    for index in range(1, len(words) - 2):
+        if Path(words[index - 1]).stem == "hybrid" and words[index : index + 2] == ["serve", "--project"]:
+            return Path(words[index + 2])
+    return None
+
+
+def _plain(launch: Launch, reference: str = "") -> Entry:
+    env = {**launch.env, **{name: reference.format(name) for name in launch.forwarded if reference}}
+    return {"command": launch.command[0], "args": list(launch.command[1:])} | ({"env": env} if env else {})
+
+
+def _codex(launch: Launch) -> Entry:
+    forwarded = {"env_vars": list(launch.forwarded)} if launch.forwarded else {}
+    return (
+        _plain(launch)
+        | forwarded
+        | {"startup_timeout_sec": _START_SECONDS, "tool_timeout_sec": _CALL_SECONDS}
+    )
+
+
+def _opencode(launch: Launch) -> Entry:
+    env = {"environment": dict(launch.env)} if launch.env else {}
+    return {"type": "local", "command": list(launch.command), **env, "timeout": _CALL_SECONDS * 1000}
+
+
+def _opencode_file(folder: Path) -> Path:
+    return commented if (commented := folder / "opencode.jsonc").exists() else folder / "opencode.json"
+
+
+def _claude_desktop_folder() -> Path:
+    """Installed as a Windows package, it reads the package's own copy of the folder."""
+    packages = _folder("LOCALAPPDATA", Path.home() / "AppData" / "Local") / "Packages"
+    return min(packages.glob("Claude_*/LocalCache/Roaming/Claude"), default=_app_data() / "Claude")
+
+
+def _app_data() -> Path:
+    """Where a desktop program keeps its settings."""
+    return {
+        "win32": _folder("APPDATA", Path.home() / "AppData" / "Roaming"),
+        "darwin": Path.home() / "Library" / "Application Support",
+    }.get(sys.platform, _folder("XDG_CONFIG_HOME", Path.home() / ".config"))
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default)
