@@ -1,8 +1,6 @@
-"""Saves the built-in editor's scene as part of each script's transaction."""
+"""How every command saves the built-in editor's scene."""
 
-import itertools
 import os
-import shutil
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,29 +9,65 @@ from hybrid.dispatch.job import current_job
 
 if TYPE_CHECKING:
     from hybrid.cli.workspace import Workspace
-    from hybrid.editor import Editor
+    from hybrid.editor import Editor, Patch
 
 
-def save_after_each_script(workspace: "Workspace", *, opened: Path | None) -> None:
+class SceneFile:
+    """The file that a command keeps the scene in. What another program has saved there goes to a backup.
+
+    Args:
+        overwrite: The file is only an output, so whatever it holds is replaced.
+    """
+
+    def __init__(self, editor: "Editor", path: Path, *, overwrite: bool = False) -> None:
+        self.editor, self.path, self._overwrite = editor, path.absolute(), overwrite
+
+    def save(self) -> list[str]:
+        """Returns what the user must be told. Raises OSError."""
+        try:
+            backup = self.editor.save(self.path, keep_other_work=not self._overwrite)
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise OSError(f"cannot save {self.path}: {reason}") from error
+        return [f"{self.path.name} held other work, which is kept as {backup.name}."] if backup else []
+
+    def revert(self, patch: "Patch") -> tuple["Patch", list[str]]:
+        """`Editor.revert`, and then `save`. If the save fails, the scene is put back."""
+        undone = self.editor.revert(patch)
+        try:
+            return undone, self.save()
+        except OSError:
+            self.editor.revert(undone)
+            raise
+
+    def reload(self) -> None:
+        """Take over what another process has saved."""
+        self.editor.reload(self.path)
+
+
+def save_after_each_script(workspace: "Workspace", *, opened: Path | None = None) -> SceneFile | None:
     """With nowhere named to save, a new file among the user's data keeps the work from being lost."""
     if workspace.editor is None:
-        return
-    from platformdirs import user_data_path
+        return None
+    from hybrid.project.folder import private_folder
 
     name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.glb"
-    path = workspace.destination or user_data_path("hybrid", appauthor=False) / "scenes" / name
-    replaces = bool(opened) and path.resolve() == Path(opened or "").resolve()
-    workspace.executor.registry.add_transaction(_Autosave(workspace.editor, path.absolute(), replaces))
+    file = SceneFile(workspace.editor, workspace.destination or private_folder(None) / "scenes" / name)
+    workspace.executor.registry.add_transaction(
+        Autosave(file, f"The scene is saved to {file.path} after each change.")
+    )
+    return file
 
 
-class _Autosave:
-    """Being the last transaction, it commits first: if the save fails, the script fails and rolls back."""
+class Autosave:
+    """Being the last transaction, it commits first: if the save fails, the script fails and rolls back.
 
-    def __init__(self, editor: "Editor", path: Path, replaces: bool) -> None:
-        self._editor, self._path = editor, path
-        self._saved = editor.snapshot()
-        self._on_disk = self._stamp() if replaces else None
-        self._told = False
+    Args:
+        announcement: Goes into the result of the first script that is saved.
+    """
+
+    def __init__(self, file: SceneFile, announcement: str | None = None) -> None:
+        self._file, self._untold = file, [announcement] if announcement else []
 
     def begin(self) -> None:
         """Nothing is written until the commit."""
@@ -41,33 +75,8 @@ class _Autosave:
     rollback = begin
 
     def commit(self) -> None:
-        scene = self._editor.snapshot()
-        if scene == self._saved:
+        if not self._file.editor.pending_patch():
             return
-        try:
-            self._keep_other_work()
-            self._editor.save(self._path)
-        except (OSError, ValueError) as error:
-            raise OSError(f"cannot save {self._path}: {error}") from error
-        self._saved, self._on_disk = scene, self._stamp()
-        if not self._told:
-            self._tell(f"The scene is saved to {self._path} after each change.")
-            self._told = True
-
-    def _keep_other_work(self) -> None:
-        if self._stamp() not in (None, self._on_disk) and self._path.is_file():
-            names = (self._path.with_stem(f"{self._path.stem}.backup{n}") for n in itertools.count(1))
-            backup = next(name for name in names if not name.exists())
-            shutil.copy2(self._path, backup)
-            self._tell(f"{self._path.name} held other work, which is kept as {backup.name}.")
-
-    def _stamp(self) -> tuple[int, int] | None:
-        try:
-            status = self._path.stat()
-        except OSError:
-            return None
-        return status.st_mtime_ns, status.st_size
-
-    def _tell(self, sentence: str) -> None:
+        sentences, self._untold = self._file.save() + self._untold, []
         if job := current_job.get():
-            job.run.notes.append(sentence)
+            job.run.notes.extend(sentences)

@@ -3,5 +3,6 @@
 from hybrid.editor.editor import Editor
 from hybrid.editor.errors import SceneError
 from hybrid.editor.model.changes import Changes
+from hybrid.editor.patches.patch import Patch
 
-__all__ = ["Changes", "Editor", "SceneError"]
+__all__ = ["Changes", "Editor", "Patch", "SceneError"]

@@ -9,15 +9,18 @@ from typing import Literal
 from hybrid import Registry
 from hybrid.editor import tools
 from hybrid.editor.errors import SceneError
-from hybrid.editor.gltf.load import open_file
-from hybrid.editor.gltf.save import save_file
-from hybrid.editor.gltf.source import Source
+from hybrid.editor.files import disk
+from hybrid.editor.files.load import load
+from hybrid.editor.files.save import Encoder
+from hybrid.editor.gltf.document import Document, reading
 from hybrid.editor.model.changes import Changes
-from hybrid.editor.model.history import History
 from hybrid.editor.model.scene import Scene, Snapshot
+from hybrid.editor.model.undo import UndoHistory
+from hybrid.editor.patches import revert
+from hybrid.editor.patches.patch import Patch, record
 from hybrid.editor.prefabs.library import Library
 from hybrid.editor.render import picture
-from hybrid.editor.tools.group import Workspace
+from hybrid.editor.tools.group import EditorState
 
 StrPath = str | PathLike[str]
 
@@ -40,27 +43,51 @@ class Editor:
         for folder in given:
             if not Path(folder).is_dir():
                 raise SceneError(f"the asset folder {folder} does not exist, or is not a folder")
-        folders = [Path(folder).resolve() for folder in given]
-        if scene is None:
-            self._file, self._scene = Source(), Scene()
-        else:
-            self._file, self._scene = open_file(Path(scene), [Path(scene).parent.resolve(), *folders])
-        self._opened = self._scene.snapshot()
-        library = Library(self._scene, folders)
-        self._workspace = Workspace(self._scene, library, History(self._scene), self._opened)
+        self._folders = [Path(folder).resolve() for folder in given]
+        self._digests: dict[Path, bytes] = {}  # of each file, as this editor last read or wrote it
+        document, self._scene = (Document(), Scene()) if scene is None else self._read(Path(scene))
+        library = Library(self._scene, self._folders)
+        self._state = EditorState(self._scene, library, UndoHistory(self._scene), self._scene.snapshot())
+        self._encoder = Encoder(document, self._state.opened.nodes)
+
+    def _read(self, path: Path) -> tuple[Document, Scene]:
+        with reading(path):
+            content = path.read_bytes()
+            loaded = load(content, path, [path.parent.resolve(), *self._folders])
+        self._digests[path.resolve()] = disk.digest(content)
+        return loaded
 
     @cached_property
     def registry(self) -> Registry:
         """All the editor's tools, and the transaction that makes a script one undo step."""
         registry = Registry()
         for group in tools.GROUPS:
-            group.register(registry, self._workspace)
-        registry.add_transaction(self._workspace.history)
+            group.register(registry, self._state)
+        registry.add_transaction(self._state.history)
         return registry
 
-    def save(self, path: StrPath) -> None:
-        """Write one self-contained .glb or .gltf file, atomically. Its folder is made if need be."""
-        save_file(self._scene, self._file, Path(path))
+    def save(self, path: StrPath, *, keep_other_work: bool = False) -> Path | None:
+        """Write one self-contained .glb or .gltf file, atomically. Its folder is made if need be.
+
+        With `keep_other_work`, a file there that is not as this editor last read or wrote it is first
+        copied to a backup beside it, and the backup's path is returned.
+        """
+        suffix, target = Path(path).suffix.lower(), Path(path).resolve()
+        if suffix not in (".glb", ".gltf"):
+            raise SceneError(f"cannot save {Path(path).name}: the name must end in .glb or .gltf")
+        content = self._encoder.encode(self.snapshot(), self._scene.last_serial, binary=suffix == ".glb")
+        backup = disk.replace(target, content, self._digests.get(target, b"") if keep_other_work else None)
+        self._digests[target] = disk.digest(content)
+        return backup
+
+    def reload(self, path: StrPath) -> None:
+        """Replace the scene by a file's, between scripts. The undo steps and checkpoints are forgotten."""
+        document, scene = self._read(Path(path))
+        self._state.opened = scene.snapshot()
+        self._scene.restore(self._state.opened)
+        self._scene.last_serial = max(self._scene.last_serial, scene.last_serial)
+        self._state.history.clear()
+        self._encoder = Encoder(document, self._state.opened.nodes)
 
     def snapshot(self) -> Snapshot:
         """A marker of the present content, for `changes` and `preview`. Equal content gives equal markers."""
@@ -68,7 +95,7 @@ class Editor:
 
     def changes(self, since: Snapshot | None = None) -> Changes:
         """What differs from a snapshot, or by default from the scene as it was opened."""
-        return Changes.between(since or self._opened, self.snapshot())
+        return Changes.between(since or self._state.opened, self.snapshot())
 
     def picture(
         self, view: Literal["perspective", "top"] | None = None, *, width: int = 1280, height: int = 720
@@ -82,4 +109,34 @@ class Editor:
 
     def preview(self, since: Snapshot | None = None) -> bytes:
         """A PNG of the scene before and after, with what was added, changed and removed in colour."""
-        return picture.preview(Scene.of(since or self._opened), self._scene, self.changes(since))
+        return picture.preview(Scene.of(since or self._state.opened), self._scene, self.changes(since))
+
+    def pending_patch(self) -> Patch | None:
+        """What the running script has changed so far, if anything. Ask before the script commits."""
+        return record(self._scene, self._encoder.base)
+
+    def revert(self, patch: Patch) -> Patch:
+        """Take back a script's changes, between scripts and as one undo step. Returns what that changed.
+
+        The scene may have been saved, reopened and edited since.
+
+        Raises:
+            SceneError: Later work touched the same objects, which it names. Nothing was changed.
+        """
+        revert.revert(self._scene, patch)
+        if not (undone := self.pending_patch()):
+            raise SceneError("cannot revert: that would make no difference to the scene")
+        self._state.history.commit()
+        return undone
+
+    def draw_patch(self, patch: Patch, later: Sequence[Patch] = ()) -> bytes:
+        """The `preview` of a past script.
+
+        `later` are the patches since, oldest first. They are rewound on a copy, to show the scene as it was.
+        """
+        after = Scene.of(self.snapshot())
+        for each in reversed(later):
+            revert.rewind(after, each)
+        before = Scene.of(after.snapshot())
+        revert.rewind(before, patch)
+        return picture.preview(before, after, patch.changes)

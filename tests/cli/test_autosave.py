@@ -1,4 +1,3 @@
-import platformdirs
 import pytest
 
 from hybrid import Editor
@@ -13,7 +12,7 @@ def saving(make_executor):
     def saving(path, opened=None):
         editor = Editor(opened)
         executor = make_executor(editor.registry)
-        save_after_each_script(Workspace(executor, editor, path), opened=opened)
+        save_after_each_script(Workspace(executor, editor, path))
         return executor
 
     return saving
@@ -50,7 +49,7 @@ def test_another_program_s_work_is_kept(saving, tmp_path):
 
 
 def test_with_no_file_named_the_work_goes_to_the_user_s_data(saving, tmp_path, monkeypatch):
-    monkeypatch.setattr(platformdirs, "user_data_path", lambda *_, **__: tmp_path)
+    monkeypatch.setenv("HYBRID_DATA_DIR", str(tmp_path))
     text = saving(None).run(PLACE).text
     (saved,) = tmp_path.glob("scenes/*.glb")
     assert str(saved) in text and count(saved) == 1

@@ -148,6 +148,32 @@ def test_any_calls_followed_by_rollback_or_undo_restore_the_scene_exactly(ed, tm
     assert validator_errors(*files) == []
 
 
+def test_any_scripts_can_be_reverted_in_turn_across_restarts(ed, open_editor, rigged, tmp_path):
+    edits = [t for t in ed.editor.registry if t.effect == "undoable" and t.group != "history"]
+    files, patches = [tmp_path / f"{number}.glb" for number in range(9)], []
+    ed.delete_objects([ed.named("junk")])  # its extras have no room for an id
+    ed.editor.save(files[0])
+    for seed, file in enumerate(files[1:]):
+        caller = Caller(ed, seed)
+        tools = caller.rng.choices([t for t in edits if t.name != "clear_scene"], k=25)
+        tools += [ed.editor.registry[name] for name in ("delete_objects", "replace_prefab")]
+        code = (f"try: {t.name}(**{caller.arguments(t)!r})\nexcept ToolError: pass\n" for t in tools)
+        patches.append(ed.record("".join(code)))
+        ed.editor.save(file)
+        ed = open_editor(file, assets=rigged.parent) if seed % 3 == 1 else ed
+    latest = files.pop()
+    for patch, expected in zip(reversed(patches), reversed(files), strict=True):
+        editor = Editor(latest)
+        editor.revert(patch)
+        editor.save(latest := expected.with_stem(f"reverted {expected.stem}"))
+        assert_same_scene(Editor(latest)._scene, Editor(expected)._scene)
+        old, new = (read_glb(path).json for path in (expected, latest))
+        assert [len(new.get(kind, [])) for kind in ("skins", "animations")] == [
+            len(old.get(kind, [])) for kind in ("skins", "animations")
+        ]
+    assert validator_errors(*tmp_path.glob("reverted*")) == []
+
+
 def assert_same_scene(a, b):
     assert (a.materials, a.settings, a.nodes.keys()) == (b.materials, b.settings, b.nodes.keys())
     rigs = copying.rigged(list(a.nodes.values()))  # a skin takes its pose only when the file is opened

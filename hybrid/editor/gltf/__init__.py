@@ -1,1 +1,1 @@
-"""Reading and writing glTF, keeping whatever was not edited."""
+"""The glTF format: reading a file and checking it. Nothing here knows of scenes."""

@@ -1,12 +1,15 @@
 """The checks that a document must pass, so that a fault is reported by its place in the file."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
 from hybrid.editor.errors import SceneError
 from hybrid.editor.gltf.schema import (
     COMPONENT_TYPES,
+    INSTANCING,
     LIGHTS,
+    QUANTIZATION,
     VISIBILITY,
     WIDTHS,
     Json,
@@ -16,7 +19,8 @@ from hybrid.editor.gltf.schema import (
 )
 
 # Prefixes of the extensions that a file may require: the editor reads them, or can carry them along unread.
-_SUPPORTED = ("KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_mesh_quantization", LIGHTS, VISIBILITY)
+_SUPPORTED = ("KHR_materials_", "KHR_texture_", "EXT_texture_", QUANTIZATION, INSTANCING, LIGHTS, VISIBILITY)
+_DEEPEST = 128  # levels of JSON; copying and encoding recurse
 
 Rule = tuple[str, Callable[[Any], bool]]  # what a value must be, and the test of that
 
@@ -83,10 +87,15 @@ _FIELDS: dict[str, dict[str, Rule]] = {
         "primitives!": _LIST,
         **dict.fromkeys(("primitives.*", "primitives.*.attributes!"), _OBJECT),
         "primitives.*.mode": _WHOLE,
+        **dict.fromkeys(("weights", "primitives.*.targets"), _LIST),
+        "weights.*": _NUMBER,
+        "primitives.*.targets.*": _OBJECT,
     },
     "nodes": {
         **dict.fromkeys(("extensions", "extensions.*"), _OBJECT),
-        **dict.fromkeys(("children", "extensions.MSFT_lod.ids!"), _LIST),
+        **dict.fromkeys(("children", "weights", "extensions.MSFT_lod.ids!"), _LIST),
+        "weights.*": _NUMBER,
+        f"extensions.{INSTANCING}.attributes!": _OBJECT,
         **dict.fromkeys(("translation", "scale"), _numbers(3)),
         "rotation": _numbers(4),
         "matrix": _numbers(16),
@@ -104,6 +113,7 @@ def check(document: Any) -> None:
         raise SceneError("it is not glTF: it has no 'asset' entry")
     if not str(version := document["asset"].get("version")).startswith("2."):
         raise SceneError(f"it is glTF version {version}, and only version 2 is supported")
+    _check_depth(document)
     _check_fields("", document, _DOCUMENT)
     if unknown := [
         name for name in document.get("extensionsRequired", []) if not name.startswith(_SUPPORTED)
@@ -121,6 +131,30 @@ def check(document: Any) -> None:
     if "scene" in document:
         document["scene"] = _index(document, "'scene'", "scenes", document["scene"])
     _check_tree(document)
+
+
+def too_deep(what: str) -> SceneError:
+    return SceneError(f"{what} is nested more than {_DEEPEST} levels deep")
+
+
+def deeper_than(levels: int, value: Any) -> bool:
+    layer = [value]
+    for _ in range(levels):
+        members = (v.values() if type(v) is dict else v for v in layer if type(v) in (dict, list))
+        if not (layer := list(itertools.chain.from_iterable(members))):
+            return False
+    return True
+
+
+def _check_depth(document: Json) -> None:
+    if not deeper_than(_DEEPEST, document):
+        return
+    where, value = "", document
+    for levels in range(_DEEPEST - 1, _DEEPEST - 4, -1):
+        members = value.items() if isinstance(value, dict) else enumerate(value)
+        key, value = next(member for member in members if deeper_than(levels, member[1]))
+        where += f"[{key}]" if isinstance(key, int) else f".{key[:40]}"
+    raise too_deep(where[1:])
 
 
 def _check_fields(where: str, item: Json, rules: dict[str, Rule]) -> None:

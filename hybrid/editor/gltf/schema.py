@@ -7,6 +7,8 @@ Json = dict[str, Any]
 
 LIGHTS = "KHR_lights_punctual"
 VISIBILITY = "KHR_node_visibility"
+INSTANCING = "EXT_mesh_gpu_instancing"
+QUANTIZATION = "KHR_mesh_quantization"
 COMPONENT_TYPES = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 
@@ -36,7 +38,7 @@ _REFERENCES = {
         "camera": "cameras",
         "skin": "skins",
         f"extensions.{LIGHTS}.light": "lights",
-        "extensions.EXT_mesh_gpu_instancing.attributes.*": "accessors",
+        f"extensions.{INSTANCING}.attributes.*": "accessors",
         "extensions.MSFT_lod.ids.*": "nodes",
     },
     "scenes": {"nodes.*": "nodes"},
@@ -49,6 +51,11 @@ def items(document: Json, kind: str) -> list[Json]:
     holder = document.get("extensions", {}).get(LIGHTS, {}) if kind == "lights" else document
     found: list[Json] = holder.get(kind, [])
     return found
+
+
+def name_of(item: Json) -> str:
+    """Some exporters write null for no name."""
+    return "" if item.get("name") is None else str(item["name"])
 
 
 def references(kind: str, item: Json) -> Iterator[tuple[Any, Any, str]]:

@@ -1,1 +1,1 @@
-"""The scene in memory: its records, geometry, history and spatial queries."""
+"""The scene in memory: its records, geometry, undo and spatial queries."""

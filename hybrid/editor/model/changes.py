@@ -74,9 +74,13 @@ def _owner(nodes: dict[str, Node], id: str) -> str:
     return node.id if node else ""
 
 
+def printable(name: str) -> str:
+    """A name is anyone's text, and it goes to a terminal."""
+    return name[:40] if name.isprintable() else repr(name[:40])
+
+
 def _summary(names: list[str]) -> str:
-    # A name is anyone's text, and this goes to a terminal.
-    counts = Counter(name[:40] if name.isprintable() else repr(name[:40]) for name in names).most_common(6)
+    counts = Counter(map(printable, names)).most_common(6)
     shown = ", ".join(name if count == 1 else f"{name} x{count}" for name, count in counts)
     rest = len(names) - sum(count for _, count in counts)
     return f"{shown} and {rest} more" if rest else shown

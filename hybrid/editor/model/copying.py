@@ -19,7 +19,7 @@ def copy_tree(scene: Scene, nodes: Sequence[Node], id: str | None = None, **fiel
         origin = node.origin
         if origin:
             origin = origin._replace(
-                instance=instances.setdefault((origin.source, origin.instance), serial(fresh))
+                instance=instances.setdefault((origin.document, origin.instance), serial(fresh))
             )
         scene.put(node._replace(id=ids[node.id], origin=origin, **changes))
     for node in nodes:
@@ -50,7 +50,7 @@ def whole_tree(scene: Scene, id: str) -> list[Node]:
     nodes = list(scene.subtree(id))
     origins = {node.origin for node in nodes}
     for node in nodes:
-        if not origins.issuperset(_joints(node)):
+        if not origins.issuperset(joints(node)):
             raise SceneError(f"{node.id} is skinned: copy an object that holds its skeleton too")
     return nodes
 
@@ -63,9 +63,9 @@ def remove(scene: Scene, nodes: Sequence[Node]) -> None:
 
 
 def refuse_joints(scene: Scene, nodes: Sequence[Node], action: str) -> None:
-    rigged = {node.origin: node for node in nodes if node.origin and node.origin.source.items("skins")}
+    rigged = {node.origin: node for node in nodes if node.origin and node.origin.document.items("skins")}
     for skinned in scene.nodes.values() if rigged else ():
-        for joint in _joints(skinned):
+        for joint in joints(skinned):
             if joint in rigged:
                 raise SceneError(
                     f"{rigged[joint].id} is a joint of {skinned.id}, so it cannot be {action} without it"
@@ -74,14 +74,14 @@ def refuse_joints(scene: Scene, nodes: Sequence[Node], action: str) -> None:
 
 def rigged(nodes: Sequence[Node]) -> set[str]:
     """Of nodes given parents first: the skinned ones, their joints, and all that hangs from those."""
-    joints, found = {joint for node in nodes for joint in _joints(node)}, set[str]()
+    bones, found = {joint for node in nodes for joint in joints(node)}, set[str]()
     for node in nodes:
-        if node.origin in joints or node.parent in found or any(_joints(node)):
+        if node.origin in bones or node.parent in found or any(joints(node)):
             found.add(node.id)
     return found
 
 
-def _joints(node: Node) -> Iterator[Origin]:
-    if node.origin and (skin := node.origin.source.items("nodes")[node.origin.node].get("skin")) is not None:
-        for joint in node.origin.source.items("skins")[skin]["joints"]:
+def joints(node: Node) -> Iterator[Origin]:
+    if node.origin and (skin := node.origin.item().get("skin")) is not None:
+        for joint in node.origin.document.items("skins")[skin]["joints"]:
             yield node.origin._replace(node=joint)

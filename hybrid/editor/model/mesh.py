@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from hybrid.editor.model.material import Material
 from hybrid.editor.model.maths import ZERO, Box, Matrix, Vec3, vec
-from hybrid.editor.model.records import Material
 
 Floats = NDArray[np.floating]
 

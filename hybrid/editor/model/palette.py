@@ -1,6 +1,6 @@
 """The materials of everything that the editor makes itself."""
 
-from hybrid.editor.model.records import Material
+from hybrid.editor.model.material import Material
 
 BLOCKOUT = Material("blockout", "#d9d4cc")
 FLOOR = Material("floor", "#a9b0ba")

@@ -1,27 +1,16 @@
-"""What a scene is made of. Records never change, so history and snapshots can share them."""
+"""What a scene is made of. Records never change, so undo steps and snapshots can share them."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from hybrid.editor.model.maths import ONE, ZERO, Vec3
-
-if TYPE_CHECKING:
-    from hybrid.editor.gltf.source import Source
-    from hybrid.editor.model.mesh import Mesh
-    from hybrid.editor.model.shapes import Shape
+from hybrid.editor.gltf.document import Document
+from hybrid.editor.gltf.schema import Json
+from hybrid.editor.model import maths
+from hybrid.editor.model.maths import ONE, ZERO, Matrix, Vec3
+from hybrid.editor.model.mesh import Mesh
+from hybrid.editor.model.shapes import Shape
 
 LightKind = Literal["point", "spot", "directional"]
-
-
-@dataclass(frozen=True)
-class Material:
-    name: str
-    color: str = "#ffffff"
-    metallic: float = 0.0
-    roughness: float = 0.9
-    emissive: str = "#000000"
-    opacity: float = 1.0
-    textured: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,9 +43,12 @@ class Environment:
 class Origin(NamedTuple):
     """The glTF node that an object came from, which holds whatever the editor does not model."""
 
-    source: "Source"
+    document: Document
     node: int
     instance: int = 0  # nodes that were copied together share it, so skins and animations follow each copy
+
+    def item(self) -> Json:
+        return self.document.items("nodes")[self.node]
 
 
 class Node(NamedTuple):
@@ -66,7 +58,7 @@ class Node(NamedTuple):
     position: Vec3 = ZERO
     rotation: Vec3 = ZERO
     scale: Vec3 = ONE
-    mesh: "Mesh | None" = None
+    shear: Matrix | None = None  # what a file's matrix holds beyond those three; it is applied first
     prefab: str | None = None
     part: bool = False  # inside a prefab: tools see only the object that owns it
     visible: bool = True
@@ -76,8 +68,14 @@ class Node(NamedTuple):
     material: str | None = None
     light: Light | None = None
     camera: Camera | None = None
-    shape: "Shape | None" = None
+    shape: Shape | None = None
+    mesh: Mesh | None = None
     origin: Origin | None = None
+
+    def matrix(self) -> Matrix:
+        """Its transform in its parent's space."""
+        pose = maths.compose(self.position, self.rotation, self.scale)
+        return maths.multiply(pose, self.shear) if self.shear else pose
 
 
 def serial(id: str) -> int:

@@ -1,4 +1,4 @@
-"""The scene: tables of immutable records, a journal of writes, and what is derived from them."""
+"""The scene: tables of immutable records, a list of recent writes, and what is derived from them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 from hybrid.editor.errors import SceneError
 from hybrid.editor.model import maths
 from hybrid.editor.model.grid import BoxGrid
+from hybrid.editor.model.material import Material
 from hybrid.editor.model.maths import Box, Matrix, Vec3
 from hybrid.editor.model.mesh import bounds_of, moved
-from hybrid.editor.model.records import Environment, Material, Node, same, serial
+from hybrid.editor.model.records import Environment, Node, same, serial
 
 _FARTHEST = 1e9
+Step = dict[tuple[str, str], tuple[Any, Any]]  # (table, key): (before, after)
 
 
 class Snapshot(NamedTuple):
@@ -24,8 +26,8 @@ class Scene:
         self.nodes: dict[str, Node] = {}
         self.materials: dict[str, Material] = {}
         self.settings: dict[str, Any] = {"name": "Scene", "environment": Environment(), "prefabs": {}}
-        self.last_serial = 0  # outside the journal, so that no rollback or undo frees an id
-        self.journal: list[tuple[str, str, Any]] = []  # table, key, the value before
+        self.last_serial = 0  # not among the writes, so that no rollback or undo frees an id
+        self.writes: list[tuple[str, str, Any]] = []  # table, key, the value before
         self._children: dict[str | None, set[str]] = {}
         self._world: dict[str, Matrix] = {}  # holds a node only while it holds all its ancestors
         self._grid = BoxGrid()
@@ -35,11 +37,17 @@ class Scene:
     def of(cls, snapshot: Snapshot) -> "Scene":
         scene = cls()
         scene.restore(snapshot)
-        scene.journal.clear()
+        scene.writes.clear()
         return scene
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self.nodes.copy(), self.materials.copy(), self.settings.copy())
+
+    def difference(self, mark: int = 0) -> Step:
+        """What the writes since `mark` add up to."""
+        before = {(table, key): old for table, key, old in reversed(self.writes[mark:])}
+        pairs = ((at, old, getattr(self, at[0]).get(at[1])) for at, old in before.items())
+        return {at: (old, new) for at, old, new in pairs if not same(old, new)}
 
     def restore(self, snapshot: Snapshot) -> None:
         for table, wanted in snapshot._asdict().items():
@@ -50,13 +58,13 @@ class Scene:
         """The one way in which a scene changes. None deletes."""
         old = getattr(self, table).get(key)
         if not same(old, value):
-            self.journal.append((table, key, old))
+            self.writes.append((table, key, old))
             self._store(table, key, value)
 
-    def revert(self, mark: int) -> None:
-        """Take back every write since the journal had this length."""
-        while len(self.journal) > mark:
-            self._store(*self.journal.pop())
+    def roll_back(self, mark: int) -> None:
+        """Take back every write since `writes` had this length."""
+        while len(self.writes) > mark:
+            self._store(*self.writes.pop())
 
     def _store(self, table: str, key: str, value: Any) -> None:
         records = getattr(self, table)
@@ -151,10 +159,15 @@ class Scene:
             id = unknown[-1].parent
         matrix = maths.IDENTITY if id is None else self._world[id]
         for node in reversed(unknown):
-            local = maths.compose(node.position, node.rotation, node.scale)
+            local = node.matrix()
             matrix = local if matrix == maths.IDENTITY else maths.multiply(matrix, local)
             self._world[node.id] = matrix
         return matrix
+
+    def frame(self, id: str) -> Matrix:
+        """An object's place in the world without its own shear, which no tool changes."""
+        shear = self.nodes[id].shear
+        return maths.multiply(self.world(id), maths.invert(shear)) if shear else self.world(id)
 
     def position(self, id: str) -> Vec3:
         return maths.origin(self.world(self.get(id).id))
@@ -164,7 +177,7 @@ class Scene:
         parent = self.world(node.parent)
         if parent == maths.IDENTITY:
             return node.position, node.rotation, node.scale
-        return maths.decompose(self.world(node.id), node.scale)
+        return maths.decompose(self.frame(node.id), node.scale)
 
     def move_to(self, id: str, position: Vec3) -> None:
         self.update(id, position=maths.transform(maths.invert(self.world(self.nodes[id].parent)), position))
@@ -173,7 +186,7 @@ class Scene:
         if max(map(abs, offset)) > 1e-9:
             self.move_to(id, maths.add(self.position(id), offset))
 
-    def set_world(self, id: str, matrix: Matrix, resize: bool = True) -> None:
+    def set_frame(self, id: str, matrix: Matrix, resize: bool = True) -> None:
         """A mere turn should not `resize`: under a stretched parent, its shear would pile up as scale."""
         node = self.nodes[id]
         local = maths.multiply(maths.invert(self.world(node.parent)), matrix)
@@ -186,10 +199,10 @@ class Scene:
         """Give an object another parent, leaving it where it is in the world."""
         if parent is not None and any(node.id == id for node in self.lineage(self.get(parent).id)):
             raise SceneError(f"{id} cannot go under {parent}: it would be its own ancestor")
-        matrix, old_space = self.world(id), self.world(self.nodes[id].parent)
+        matrix, old_space = self.frame(id), self.world(self.nodes[id].parent)
         self.update(id, parent=parent)
         if self.world(parent) != old_space:
-            self.set_world(id, matrix)
+            self.set_frame(id, matrix)
 
     def index(self) -> BoxGrid:
         """The world box of every node; a point for one with no mesh."""

@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from hybrid.editor.model import palette
+from hybrid.editor.model.material import Material
 from hybrid.editor.model.maths import Box, Vec3, unit
 from hybrid.editor.model.mesh import Floats, Mesh, Surface
-from hybrid.editor.model.records import Material
 from hybrid.editor.model.solids import Solids, sheet
 
 HexColor = Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from hybrid.editor.errors import SceneError
-from hybrid.editor.model.maths import ZERO, Vec2, Vec3, compose
+from hybrid.editor.model.material import Material
+from hybrid.editor.model.maths import ZERO, Box, Vec2, Vec3, compose
 from hybrid.editor.model.mesh import Floats, Surface, moved, normals
-from hybrid.editor.model.records import Material
 
 
 class Solids:
@@ -61,6 +61,12 @@ class Solids:
         points = _revolve(rings, 7, twist=0.5)
         points[1:-1] += np.reshape([rng.uniform(-0.04, 0.04) for _ in range(4 * 7 * 3)], (4, 7, 3))
         self.add(material, _skin(points * size), at)
+
+
+def box_triangles(box: Box) -> Floats:
+    (left, bottom, back), (right, top, front) = box
+    unit = _prism([(0, 0), (0, 1), (1, 1), (1, 0)], 1)
+    return np.asarray(unit * (right - left, top - bottom, front - back) + box[0])
 
 
 def sheet(points: Floats) -> Floats:

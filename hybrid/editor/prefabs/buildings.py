@@ -3,8 +3,8 @@
 import math
 
 from hybrid.editor.model import palette as p
+from hybrid.editor.model.material import Material
 from hybrid.editor.model.maths import Vec3, add, compose, transform
-from hybrid.editor.model.records import Material
 from hybrid.editor.model.solids import Solids
 
 

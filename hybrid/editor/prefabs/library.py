@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from hybrid.editor.errors import SceneError
-from hybrid.editor.gltf.load import open_file
+from hybrid.editor.files.load import open_file
 from hybrid.editor.model import copying
 from hybrid.editor.model.maths import ONE, ZERO
 from hybrid.editor.model.mesh import Mesh, Surface
@@ -69,17 +69,21 @@ class Library:
             return _built_in(name)
         close = difflib.get_close_matches(name.lower(), self.descriptions(), n=3)
         advice = f"did you mean {' or '.join(map(repr, close))}?" if close else "search_prefabs() lists them"
+        if not self._folders:
+            advice += " (no asset folder is open: a kit's models need --assets FOLDER)"
         raise SceneError(f"no prefab is named {name!r}; {advice}")
 
     def _load(self, path: Path) -> list[Node]:
-        source, scene = open_file(path, self._folders, editable_materials=False)
+        document, scene = open_file(path, self._folders, editable_materials=False)
         nodes = [node for root in scene.children(None) for node in scene.subtree(root.id)]
         driven = {
-            c["target"].get("node") for animation in source.items("animations") for c in animation["channels"]
+            c["target"].get("node")
+            for animation in document.items("animations")
+            for c in animation["channels"]
         }
-        driven.update(joint for skin in source.items("skins") for joint in skin["joints"])
+        driven.update(joint for skin in document.items("skins") for joint in skin["joints"])
         match scene.children(None):
-            case [Node(origin=origin, shape=None) as root] if (
+            case [Node(origin=origin, shape=None, shear=None) as root] if (
                 (root.position, root.rotation, root.scale) == (ZERO, ZERO, ONE)
                 and origin
                 and origin.node not in driven

@@ -3,7 +3,7 @@
 import math
 
 from hybrid.editor.model import palette as p
-from hybrid.editor.model.records import Material
+from hybrid.editor.model.material import Material
 from hybrid.editor.model.solids import Solids
 
 

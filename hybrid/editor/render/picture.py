@@ -8,16 +8,20 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from hybrid.editor.errors import SceneError
+from hybrid.editor.model import maths
 from hybrid.editor.model.changes import Changes
 from hybrid.editor.model.maths import Box
-from hybrid.editor.model.mesh import Floats
+from hybrid.editor.model.mesh import Floats, bounds_of
+from hybrid.editor.model.records import Environment
 from hybrid.editor.model.scene import Scene
 from hybrid.editor.render import camera, shading
 from hybrid.editor.render.camera import View
 from hybrid.editor.render.soup import Soup, gather, is_visible
 
 AZIMUTH, ELEVATION = 30.0, 32.0
-_ADDED, _CHANGED, _REMOVED, _HIGHLIGHT = "#17c3b2", "#ffc233", "#f0386b", "#ff2fd0"
+_MARKS = {"added": "#17c3b2", "changed": "#ffc233", "removed": "#f0386b"}
+_HIGHLIGHT, _INK = "#ff2fd0", "#22262e"
+_SURROUNDINGS = 6.0  # metres
 
 
 def picture(
@@ -46,29 +50,37 @@ def picture(
 
 
 def preview(before: Scene, after: Scene, changes: Changes) -> bytes:
-    """Two pictures from the same place, side by side, over a legend."""
+    """Two pictures of equal size from the same place, side by side, over a legend."""
     width, height, bar = 800, 560, 44
-    kinds = [
-        ("added", _ADDED, changes.added),
-        ("changed", _CHANGED, changes.changed),
-        ("removed", _REMOVED, changes.removed),
-    ]
-    marks = {change.id: mark for _, mark, listed in kinds for change in listed}
+    marks = {change.id: mark for kind, mark in _MARKS.items() for change in getattr(changes, kind)}
     carried = (id for id in before.nodes.keys() & after.nodes.keys() if before.world(id) != after.world(id))
-    marks = dict.fromkeys((after.owner(id).id for id in carried), _CHANGED) | marks
+    marks = dict.fromkeys((after.owner(id).id for id in carried), _MARKS["changed"]) | marks
     sides = [(scene, gather(scene, marks, fade_rest=bool(marks))) for scene in (before, after)]
     subject = _or_origin(np.concatenate([_subject(scene, soup, marks) for scene, soup in sides]))
-    view = camera.framing(subject, camera.axes_from(AZIMUTH, ELEVATION + 8), width / height, perspective=True)
-    sheet = Image.new("RGB", (2 * width + 4, height + bar), "#22262e")
+    boxes = (scene.bounds(id) for scene in (before, after) for id in marks if id in scene.nodes)
+    axes = camera.axes_from(AZIMUTH, ELEVATION + 8)
+    view = camera.framing(_around(maths.union(boxes), subject), axes, width / height, perspective=True)
+    sheet = Image.new("RGB", (2 * width, height + bar), _INK)
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(20)
-    for left, title, (scene, soup) in zip((0, width + 4), ("Before", "After"), sides, strict=True):
-        sheet.paste(_draw(scene, soup, view, marks, width, height), (left, 0))
+    for left, title, (scene, soup) in zip((0, width), ("Before", "After"), sides, strict=True):
+        sheet.paste(_draw(scene, soup, view, marks, width, height, daylight=bool(marks)), (left, 0))
         pen.text((left + 16, height + 10), title, "white", font)
-    for place, (kind, mark, listed) in enumerate(kinds):
+    pen.rectangle((width - 1, 0, width, height), _INK)
+    for place, (kind, mark) in enumerate(_MARKS.items()):
         left = width + 240 + 180 * place
         pen.ellipse((left, height + 14, left + 16, height + 30), mark)
-        pen.text((left + 24, height + 10), f"{len(listed)} {kind}", "white", font)
+        pen.text((left + 24, height + 10), f"{len(getattr(changes, kind))} {kind}", "white", font)
     return _png(sheet)
+
+
+def _around(changed: Box | None, everything: Floats) -> Floats:
+    """What to frame: the changes with enough of their surroundings to tell where they are."""
+    if changed is None:
+        return everything
+    margin = max(_SURROUNDINGS, max(maths.extent(changed)) / 8) * np.array([1, 0.25, 1])
+    low, high = everything.min(axis=0), everything.max(axis=0)
+    near = np.clip([changed[0] - margin, changed[1] + margin], low, high)
+    return everything if np.array_equal(near, [low, high]) else _corners([bounds_of(near)])
 
 
 def _camera_view(scene: Scene, id: str) -> View:
@@ -102,10 +114,17 @@ def _or_origin(points: Floats) -> Floats:
 
 
 def _draw(
-    scene: Scene, soup: Soup, view: View, marks: Mapping[str, str], width: int, height: int
+    scene: Scene,
+    soup: Soup,
+    view: View,
+    marks: Mapping[str, str],
+    width: int,
+    height: int,
+    daylight: bool = False,
 ) -> Image.Image:
     lamps = [(n.light, scene.world(n.id)) for n in scene.nodes.values() if n.light and is_visible(scene, n)]
-    image = shading.draw(soup, view, scene.settings["environment"], lamps, width, height)
+    environment = Environment() if daylight else scene.settings["environment"]
+    image = shading.draw(soup, view, environment, lamps, width, height)
     pen = ImageDraw.Draw(image)
     for id in _pins(scene, marks):
         if (local := view.local(np.array(scene.position(id))))[2] >= view.near:

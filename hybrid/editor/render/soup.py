@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hybrid.editor.model import color, maths, palette
+from hybrid.editor.model.material import Material
 from hybrid.editor.model.mesh import Floats, Mesh, Surface
-from hybrid.editor.model.records import Material, Node
+from hybrid.editor.model.records import Node
 from hybrid.editor.model.scene import Scene
-from hybrid.editor.model.solids import Solids
+from hybrid.editor.model.solids import box_triangles
 
 _MOST_TRIANGLES = 1_000_000
 _MARK = "(marked)"
@@ -68,7 +69,7 @@ def _override(scene: Scene, node: Node, marks: Mapping[str, str]) -> Material | 
 
 def _faded(surface: Surface) -> Surface:
     """In pale greys, beside which marks stand out."""
-    level = 0.15 + 0.5 * sum(color.to_linear(surface.material.color)) / 3
+    level = 0.3 + 0.45 * sum(color.to_linear(surface.material.color)) / 3
     grey = Material("", color.from_linear((level, level, level)), opacity=surface.material.opacity)
     texture = (
         None if surface.texture is None else (surface.texture[..., [1, 1, 1]] // 2 + 127).astype(np.uint8)
@@ -87,9 +88,5 @@ def _looks(surface: Surface) -> Floats:
 
 def _stand_in(mesh: Mesh) -> list[Surface]:
     """A box in a mesh's main colour, for scenes with more triangles than a picture has pixels."""
-    solids, (x, _, z) = Solids(), maths.centre(mesh.bounds)
     main = max(mesh.surfaces, key=lambda surface: len(surface.triangles), default=None)
-    solids.box(
-        main.material if main else palette.BLOCKOUT, maths.extent(mesh.bounds), (x, mesh.bounds[0][1], z)
-    )
-    return solids.surfaces()
+    return [Surface(box_triangles(mesh.bounds), main.material if main else palette.BLOCKOUT)]

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 
 from hybrid.editor.errors import SceneError
+from hybrid.editor.gltf.schema import name_of
 from hybrid.editor.model import copying
 from hybrid.editor.model.scene import Scene
 from hybrid.editor.tools import common
 from hybrid.editor.tools.common import PAGE, Affected, Bounds, Created, Index, Page
-from hybrid.editor.tools.group import Group, Workspace
+from hybrid.editor.tools.group import EditorState, Group
 
 tools = Group("assets")
 
@@ -35,7 +36,7 @@ class PrefabInfo:
 
 
 @tools.read
-def search_prefabs(work: Workspace, query: str = "", limit: Index = PAGE, offset: Index = 0) -> PrefabPage:
+def search_prefabs(state: EditorState, query: str = "", limit: Index = PAGE, offset: Index = 0) -> PrefabPage:
     """Browse the library of models available to place, built-in and from asset kits. No query lists all."""
     words = [word.removesuffix("s") or word for word in re.findall(r"[^\W_]+", query.lower())]
     ranked = sorted(
@@ -45,32 +46,32 @@ def search_prefabs(work: Workspace, query: str = "", limit: Index = PAGE, offset
             name,
             text,
         )
-        for name, text in work.library.descriptions().items()
+        for name, text in state.library.descriptions().items()
     )
     found = [Prefab(name, text) for score, _, name, text in ranked if score or not words]
     return PrefabPage(*common.page(found, limit, offset))
 
 
 @tools.read
-def get_prefab_info(work: Workspace, prefab: str) -> PrefabInfo:
+def get_prefab_info(state: EditorState, prefab: str) -> PrefabInfo:
     """A model's size before placing it (bounds in metres around its origin), polygon count and animations."""
-    alone, nodes = Scene(), work.library.nodes(prefab)
+    alone, nodes = Scene(), state.library.nodes(prefab)
     root = copying.copy_tree(alone, nodes, parent=None)
-    origins = {(node.origin.source, node.origin.node) for node in nodes if node.origin}
+    origins = {(node.origin.document, node.origin.node) for node in nodes if node.origin}
     animations = [
-        str(animation.get("name", ""))
-        for source in dict.fromkeys(node.origin.source for node in nodes if node.origin)
-        for animation in source.items("animations")
-        if any((source, channel["target"].get("node")) in origins for channel in animation["channels"])
+        name_of(animation)
+        for document in dict.fromkeys(node.origin.document for node in nodes if node.origin)
+        for animation in document.items("animations")
+        if any((document, channel["target"].get("node")) in origins for channel in animation["channels"])
     ]
     triangles = sum(len(node.mesh.triangles) for node in nodes if node.mesh)
     return PrefabInfo(prefab, common.bounds(alone.bounds(root.id)), triangles, animations)
 
 
 @tools.edit
-def replace_prefab(work: Workspace, ids: list[str], prefab: str) -> Affected:
+def replace_prefab(state: EditorState, ids: list[str], prefab: str) -> Affected:
     """Swap the model of objects, such as placeholders, for another. Id, transform, data and children stay."""
-    scene, nodes = work.scene, work.library.nodes(prefab)
+    scene, nodes = state.scene, state.library.nodes(prefab)
     for id in dict.fromkeys(ids):
         old = scene.get(id)
         if old.light or old.camera:
@@ -101,16 +102,16 @@ def replace_prefab(work: Workspace, ids: list[str], prefab: str) -> Affected:
 
 
 @tools.edit
-def create_prefab(work: Workspace, id: str, name: str) -> PrefabInfo:
+def create_prefab(state: EditorState, id: str, name: str) -> PrefabInfo:
     """Turn an object and its children into a reusable template, with its size and tilt.
 
     Each placement copies the object as it is then, so hide it rather than delete it.
     """
-    prefabs = work.scene.settings["prefabs"]
-    if name in work.library.descriptions() and name not in prefabs:
+    prefabs = state.scene.settings["prefabs"]
+    if name in state.library.descriptions() and name not in prefabs:
         raise SceneError(f"a built-in prefab or an asset is already named {name!r}")
-    work.scene.write("settings", "prefabs", {**prefabs, name: work.scene.get(id).id})
-    return get_prefab_info(work, name)
+    state.scene.write("settings", "prefabs", {**prefabs, name: state.scene.get(id).id})
+    return get_prefab_info(state, name)
 
 
 @tools.edit

@@ -4,7 +4,7 @@ import copy
 from typing import Any
 
 from hybrid.editor.errors import SceneError
-from hybrid.editor.gltf import extras
+from hybrid.editor.files import extras
 from hybrid.editor.model.scene import Scene
 from hybrid.editor.tools.common import Affected
 from hybrid.editor.tools.group import Group

@@ -12,7 +12,7 @@ from hybrid.editor.model.solids import Solids
 from hybrid.editor.model.walking import Floors, Region, Walker
 from hybrid.editor.tools.blockout import add_solids
 from hybrid.editor.tools.common import Placed, Positive, placed
-from hybrid.editor.tools.group import Group, Workspace
+from hybrid.editor.tools.group import EditorState, Group
 from hybrid.editor.tools.layout import Points, Route, create_spline
 from hybrid.editor.tools.spatial import CellSize, footing
 
@@ -96,15 +96,20 @@ def create_patrol(
 
 @tools.edit
 def create_pickup(
-    work: Workspace, position: Vec3, item: str, amount: int = 1, prefab: str = "coin", name: str | None = None
+    state: EditorState,
+    position: Vec3,
+    item: str,
+    amount: int = 1,
+    prefab: str = "coin",
+    name: str | None = None,
 ) -> Placed:
     """Place a collectible: a coin, key, health pack, ammo, power-up or other loot (world, metres).
 
     Args:
         item: What the player gets; a door's key names it.
     """
-    node = work.place(prefab, item if name is None else name, position=position)
-    return _mark(work.scene, node.id, "pickup", item=item, amount=amount)
+    node = state.place(prefab, item if name is None else name, position=position)
+    return _mark(state.scene, node.id, "pickup", item=item, amount=amount)
 
 
 @tools.edit

@@ -9,20 +9,22 @@ from typing import Any, Literal, TypeVar
 from hybrid import Registry, ToolError
 from hybrid.editor.errors import SceneError
 from hybrid.editor.model import copying
-from hybrid.editor.model.history import History
 from hybrid.editor.model.records import Node
 from hybrid.editor.model.scene import Scene, Snapshot
+from hybrid.editor.model.undo import UndoHistory
 from hybrid.editor.prefabs.library import Library
 from hybrid.editor.tools.keywords import KEYWORDS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-@dataclass(frozen=True)
-class Workspace:
+@dataclass
+class EditorState:
+    """What the tools work on."""
+
     scene: Scene
     library: Library
-    history: History
+    history: UndoHistory
     opened: Snapshot
 
     def place(self, prefab: str, name: str | None = None, parent: str | None = None, **fields: Any) -> Node:
@@ -34,7 +36,7 @@ class Workspace:
 
 
 class Group:
-    """Collects functions whose first parameter is the Scene or the Workspace, which scripts do not see."""
+    """Collects functions whose first parameter is the Scene or the EditorState, which scripts do not see."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -48,25 +50,25 @@ class Group:
         self._functions.append((function, "undoable"))
         return function
 
-    def register(self, registry: Registry, workspace: Workspace) -> None:
+    def register(self, registry: Registry, state: EditorState) -> None:
         for function, effect in self._functions:
             keywords = KEYWORDS[function.__name__]
-            registry.tool(_bound(function, workspace), effect=effect, group=self._name, keywords=keywords)
+            registry.tool(_bound(function, state), effect=effect, group=self._name, keywords=keywords)
 
 
-def _bound(function: Callable[..., Any], workspace: Workspace) -> Callable[..., Any]:
+def _bound(function: Callable[..., Any], state: EditorState) -> Callable[..., Any]:
     """The function without its first parameter, and made to leave nothing behind if it fails."""
-    scene, signature = workspace.scene, inspect.signature(function)
+    scene, signature = state.scene, inspect.signature(function)
     first, *parameters = signature.parameters.values()
-    subject = scene if first.annotation is Scene else workspace
+    subject = scene if first.annotation is Scene else state
 
     @functools.wraps(function)
     def tool(**arguments: Any) -> Any:
-        mark = len(scene.journal)
+        mark = len(scene.writes)
         try:
             return function(subject, **arguments)
         except BaseException as error:
-            scene.revert(mark)
+            scene.roll_back(mark)
             if isinstance(error, SceneError):
                 raise ToolError(str(error)) from None
             raise

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hybrid.editor.tools.common import Count
-from hybrid.editor.tools.group import Group, Workspace
+from hybrid.editor.tools.group import EditorState, Group
 
 tools = Group("history")
 
@@ -16,35 +16,35 @@ class HistoryInfo:
 
 
 @tools.read
-def get_history(work: Workspace) -> HistoryInfo:
+def get_history(state: EditorState) -> HistoryInfo:
     """How many steps can be undone and redone, and a list of the saved checkpoints."""
-    state = work.history.current()
-    return HistoryInfo(len(state.undo), len(state.redo), list(state.checkpoints))
+    now = state.history.current()
+    return HistoryInfo(len(now.undo), len(now.redo), list(now.checkpoints))
 
 
 @tools.edit
-def undo(work: Workspace, steps: Count = 1) -> HistoryInfo:
+def undo(state: EditorState, steps: Count = 1) -> HistoryInfo:
     """Take back the last change. A step is one whole script, or what this script has changed so far."""
-    work.history.travel(steps, forward=False)
-    return get_history(work)
+    state.history.travel(steps, forward=False)
+    return get_history(state)
 
 
 @tools.edit
-def redo(work: Workspace, steps: Count = 1) -> HistoryInfo:
+def redo(state: EditorState, steps: Count = 1) -> HistoryInfo:
     """Reapply what was undone, if nothing has changed since."""
-    work.history.travel(steps, forward=True)
-    return get_history(work)
+    state.history.travel(steps, forward=True)
+    return get_history(state)
 
 
 @tools.edit
-def create_checkpoint(work: Workspace, name: str) -> HistoryInfo:
+def create_checkpoint(state: EditorState, name: str) -> HistoryInfo:
     """Save a named snapshot of the current state in memory: a backup to return to or compare with later."""
-    work.history.set_checkpoint(name)
-    return get_history(work)
+    state.history.set_checkpoint(name)
+    return get_history(state)
 
 
 @tools.edit
-def restore_checkpoint(work: Workspace, name: str) -> HistoryInfo:
+def restore_checkpoint(state: EditorState, name: str) -> HistoryInfo:
     """Revert the level: go back to an earlier saved version. This can itself be undone."""
-    work.scene.restore(work.history.checkpoint(name))
-    return get_history(work)
+    state.scene.restore(state.history.checkpoint(name))
+    return get_history(state)

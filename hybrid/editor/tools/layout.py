@@ -21,7 +21,7 @@ from hybrid.editor.model.scene import Scene
 from hybrid.editor.model.shapes import Spline
 from hybrid.editor.tools import common
 from hybrid.editor.tools.common import MOST_AT_ONCE, PAGE, Count, Created, Index, NonNegative, Page, Positive
-from hybrid.editor.tools.group import Group, Workspace
+from hybrid.editor.tools.group import EditorState, Group
 
 tools = Group("layout")
 Points = Annotated[list[Vec3], Field(min_length=2, max_length=500)]
@@ -94,7 +94,7 @@ def distance_to_spline(scene: Scene, spline: str, point: Vec3) -> SplineGap:
 
 @tools.edit
 def place_along_spline(
-    work: Workspace,
+    state: EditorState,
     prefab: str,
     spline: str,
     spacing: Positive | None = None,
@@ -111,18 +111,18 @@ def place_along_spline(
         yaw: Degrees added to its direction.
         surface: Stand them on this object, such as a terrain.
     """
-    curve, nodes = Curve(work.scene, spline), []
+    curve, nodes = Curve(state.scene, spline), []
     for stop in curve.stops(spacing, count, MOST_AT_ONCE):
         point, direction = curve.at(stop)
         turn = maths.heading(direction)
         point = maths.transform(maths.compose(point, (0, turn, 0)), (-side_offset, 0, 0))
-        nodes.append(_stand(work, prefab, name, point, surface, turn + yaw))
+        nodes.append(_stand(state, prefab, name, point, surface, turn + yaw))
     return common.created(nodes)
 
 
 @tools.edit
 def scatter_objects(
-    work: Workspace,
+    state: EditorState,
     prefabs: Annotated[list[str], Field(min_length=1)],
     count: Count,
     center: Vec3,
@@ -146,18 +146,18 @@ def scatter_objects(
         scale: Least and greatest.
     """
     for prefab in prefabs:
-        work.library.nodes(prefab)
-    rng, is_clear = random.Random(seed), _keeping_off(work.scene, avoid or [], clearance)
+        state.library.nodes(prefab)
+    rng, is_clear = random.Random(seed), _keeping_off(state.scene, avoid or [], clearance)
     taken, nodes = BoxGrid(), list[Node]()
-    ground = None if surface is None else work.scene.body(surface)
+    ground = None if surface is None else state.scene.body(surface)
     failures = 0
     while len(nodes) < count:
         x, z = (middle + rng.uniform(-side, side) / 2 for middle, side in zip(center[::2], size, strict=True))
         near = (box for _, box in taken.touching(maths.around((x, 0, z), (spacing, 0, spacing))))
         free = space.footprint_gap(near, x, z) >= spacing + 1e-5 and is_clear(x, z)
-        if free and (ground is None or space.highest(work.scene, ground, x, z)):
+        if free and (ground is None or space.highest(state.scene, ground, x, z)):
             looks = rng.uniform(-180, 180), rng.uniform(*scale)
-            nodes.append(_stand(work, rng.choice(prefabs), name, (x, center[1], z), surface, *looks))
+            nodes.append(_stand(state, rng.choice(prefabs), name, (x, center[1], z), surface, *looks))
             taken.add(nodes[-1].id, ((x, 0, z), (x, 0, z)))
             failures = 0
         elif (failures := failures + 1) > 1000:
@@ -169,7 +169,7 @@ def scatter_objects(
 
 @tools.edit
 def place_grid(
-    work: Workspace,
+    state: EditorState,
     prefab: str,
     origin: Vec3,
     columns: Count,
@@ -188,12 +188,12 @@ def place_grid(
     common.check_count(columns * rows)
     cells = itertools.product(range(rows), range(columns))
     points = (maths.add(origin, (column * spacing[0], 0, row * spacing[1])) for row, column in cells)
-    return common.created([_stand(work, prefab, name, point, surface) for point in points])
+    return common.created([_stand(state, prefab, name, point, surface) for point in points])
 
 
 @tools.edit
 def place_ring(
-    work: Workspace,
+    state: EditorState,
     prefab: str,
     center: Vec3,
     radius: Positive,
@@ -214,14 +214,14 @@ def place_ring(
         angle = start_angle + 360 * number / count
         point = maths.transform(maths.compose(center, (0, angle, 0)), (0, 0, radius))
         nodes.append(
-            _stand(work, prefab, name, point, surface, angle + {"in": 180, "out": 0, "along": 90}[facing])
+            _stand(state, prefab, name, point, surface, angle + {"in": 180, "out": 0, "along": 90}[facing])
         )
     return common.created(nodes)
 
 
 @tools.edit
 def place_tiles(
-    work: Workspace, rows: list[str], legend: dict[str, str], origin: Vec3 = ZERO, tile_size: Positive = 1
+    state: EditorState, rows: list[str], legend: dict[str, str], origin: Vec3 = ZERO, tile_size: Positive = 1
 ) -> Created:
     """Lay out a tilemap or maze from an ASCII text map. Characters run along +X, rows along +Z.
 
@@ -236,7 +236,7 @@ def place_tiles(
     ]
     common.check_count(len(tiles))
     return common.created(
-        [work.place(prefab, position=maths.add(origin, (x, 0, z), tile_size)) for x, z, prefab in tiles]
+        [state.place(prefab, position=maths.add(origin, (x, 0, z), tile_size)) for x, z, prefab in tiles]
     )
 
 
@@ -246,7 +246,7 @@ def _point(curve: Curve, distance: float) -> SplinePoint:
 
 
 def _stand(
-    work: Workspace,
+    state: EditorState,
     prefab: str,
     name: str | None,
     point: Vec3,
@@ -255,11 +255,11 @@ def _stand(
     scale: float = 1,
 ) -> Node:
     if surface is not None:
-        if not (hit := space.top_of(work.scene, surface, point[0], point[2])):
+        if not (hit := space.top_of(state.scene, surface, point[0], point[2])):
             raise SceneError(f"x={point[0]:g}, z={point[2]:g} is beyond the edge of {surface}")
         point = hit.point
     rotation = maths.tidy((0, math.remainder(yaw, 360), 0))
-    return work.place(
+    return state.place(
         prefab, name, position=maths.tidy(point), rotation=rotation, scale=common.as_scale(scale)
     )
 

@@ -8,8 +8,9 @@ from pydantic import Field
 from hybrid.editor.errors import SceneError
 from hybrid.editor.model import color as colors
 from hybrid.editor.model import maths
+from hybrid.editor.model.material import Material
 from hybrid.editor.model.maths import Vec3
-from hybrid.editor.model.records import Camera, Light, LightKind, Material
+from hybrid.editor.model.records import Camera, Light, LightKind
 from hybrid.editor.model.scene import Scene
 from hybrid.editor.tools import common
 from hybrid.editor.tools.common import PAGE, Affected, Fraction, Index, NonNegative, Page, Placed, Positive

@@ -6,14 +6,14 @@ from hybrid.editor.model.maths import ZERO, Vec3
 from hybrid.editor.model.scene import Scene
 from hybrid.editor.tools import common
 from hybrid.editor.tools.common import Affected, Count, Created, Placed
-from hybrid.editor.tools.group import Group, Workspace
+from hybrid.editor.tools.group import EditorState, Group
 
 tools = Group("objects")
 
 
 @tools.edit
 def place_object(
-    work: Workspace,
+    state: EditorState,
     prefab: str,
     position: Vec3,
     rotation: Vec3 = ZERO,
@@ -29,7 +29,7 @@ def place_object(
         rotation: Degrees about X, Y, Z. Its front is +Z.
         name: By default the prefab's.
     """
-    node = work.place(
+    node = state.place(
         prefab, name, parent, position=position, rotation=rotation, scale=common.as_scale(scale)
     )
     return Placed(node.id, node.name)

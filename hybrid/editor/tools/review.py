@@ -17,7 +17,7 @@ from hybrid.editor.render import picture
 from hybrid.editor.tools import common
 from hybrid.editor.tools.blockout import SLAB
 from hybrid.editor.tools.common import PAGE, Index, NonNegative, Page
-from hybrid.editor.tools.group import Group, Workspace
+from hybrid.editor.tools.group import EditorState, Group
 
 tools = Group("review")
 Pixels = Annotated[int, Field(ge=16, le=2048)]
@@ -192,11 +192,11 @@ def check_budget(
 
 @tools.read
 def diff_scene(
-    work: Workspace, checkpoint: str | None = None, limit: Index = PAGE, offset: Index = 0
+    state: EditorState, checkpoint: str | None = None, limit: Index = PAGE, offset: Index = 0
 ) -> DiffPage:
     """Compare the level with a checkpoint, or with how it was opened: what was added, changed and removed."""
     changes = Changes.between(
-        work.opened if checkpoint is None else work.history.checkpoint(checkpoint), work.scene.snapshot()
+        state.opened if checkpoint is None else state.history.checkpoint(checkpoint), state.scene.snapshot()
     )
     rows = [
         Difference(c.id, c.name, kind)

@@ -11,9 +11,9 @@ from hybrid.editor.errors import SceneError
 from hybrid.editor.model import color as colors
 from hybrid.editor.model import maths, palette, space
 from hybrid.editor.model.curve import Curve
+from hybrid.editor.model.material import Material
 from hybrid.editor.model.maths import ZERO, Vec2, Vec3
 from hybrid.editor.model.mesh import Floats, moved
-from hybrid.editor.model.records import Material
 from hybrid.editor.model.scene import Scene
 from hybrid.editor.model.shapes import Terrain
 from hybrid.editor.model.solids import Solids, sheet

@@ -45,7 +45,7 @@ def set_transform(
         now = scene.pose(node)
         matrix = maths.compose(position or now[0], rotation or now[1], size or now[2])
         scene.update(id, **common.given(scale=size))  # for its signs
-        scene.set_world(id, matrix, resize=bool(size))
+        scene.set_frame(id, matrix, resize=bool(size))
     elif position:
         scene.move_to(id, position)
     return common.describe(scene, id)
@@ -69,7 +69,7 @@ def rotate_objects(
     nodes = scene.topmost(ids)
     for node in nodes:
         change = maths.about(pivot or scene.position(node.id), turn)
-        scene.set_world(node.id, maths.multiply(change, scene.world(node.id)), resize=False)
+        scene.set_frame(node.id, maths.multiply(change, scene.frame(node.id)), resize=False)
     return Affected(len(nodes))
 
 
@@ -198,10 +198,10 @@ def mirror_objects(
         tree = list(scene.subtree(top.id))
         rig = copying.rigged(tree)
         loose = [top, *(node for node in tree[1:] if not node.part and node.id not in rig)]
-        for node, matrix in [(node, scene.world(node.id)) for node in loose]:
+        for node, matrix in [(node, scene.frame(node.id)) for node in loose]:
             # Prefabs are turned rather than inverted, since engines dislike negative scales.
             flip = maths.IDENTITY if (node.mesh or node.shape) and not node.prefab else _FLIP
-            scene.set_world(node.id, maths.multiply(maths.multiply(mirror, matrix), flip))
+            scene.set_frame(node.id, maths.multiply(maths.multiply(mirror, matrix), flip))
     return common.created(nodes)
 
 

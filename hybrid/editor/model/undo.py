@@ -1,12 +1,10 @@
 """Transactions, undo and checkpoints, all at a cost that follows the change."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hybrid.editor.errors import SceneError
-from hybrid.editor.model.records import same
-from hybrid.editor.model.scene import Scene, Snapshot
+from hybrid.editor.model.scene import Scene, Snapshot, Step
 
-Step = dict[tuple[str, str], tuple[Any, Any]]  # (table, key): (before, after)
 _MOST_STEPS = 100
 
 
@@ -16,31 +14,33 @@ class _State(NamedTuple):
     checkpoints: dict[str, Snapshot]
 
 
-class History:
+class UndoHistory:
     """The state is one immutable value, so a rollback also takes back the run's undos and checkpoints."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
+        self.clear()
+
+    def clear(self) -> None:
+        self._scene.writes.clear()
         self._state = self._at_begin = _State((), (), {})
-        self._sealed = 0  # the journal up to here is accounted for in the stacks
+        self._sealed = 0  # the scene's writes up to here are accounted for in the stacks
 
     def begin(self) -> None:
         self.commit()
 
     def commit(self) -> None:
         self._state = self._at_begin = self.current()
-        self._scene.journal.clear()
+        self._scene.writes.clear()
         self._sealed = 0
 
     def rollback(self) -> None:
-        self._scene.revert(0)
+        self._scene.roll_back(0)
         self._state, self._sealed = self._at_begin, 0
 
     def current(self) -> _State:
         """The state, with what the running script has changed so far as the newest step."""
-        before = {(table, key): old for table, key, old in reversed(self._scene.journal[self._sealed :])}
-        pairs = ((at, old, getattr(self._scene, at[0]).get(at[1])) for at, old in before.items())
-        if step := {at: (old, new) for at, old, new in pairs if not same(old, new)}:
+        if step := self._scene.difference(self._sealed):
             return self._state._replace(undo=(*self._state.undo, step)[-_MOST_STEPS:], redo=())
         return self._state
 
@@ -56,7 +56,7 @@ class History:
                 self._scene.write(table, key, values[forward])
         source, target = source[:-steps], target + taken
         self._state = _State(target, source, checkpoints) if forward else _State(source, target, checkpoints)
-        self._sealed = len(self._scene.journal)
+        self._sealed = len(self._scene.writes)
 
     def set_checkpoint(self, name: str) -> None:
         checkpoints = {**self._state.checkpoints, name: self._scene.snapshot()}

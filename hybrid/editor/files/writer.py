@@ -5,14 +5,15 @@ import copy
 import json
 import struct
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from hybrid.editor.gltf import convert, schema
-from hybrid.editor.gltf.meshes import FileMesh
-from hybrid.editor.gltf.schema import Json
-from hybrid.editor.gltf.source import Source
+from hybrid.editor.files import convert, lines
+from hybrid.editor.files.meshes import FileMesh
+from hybrid.editor.gltf import schema
+from hybrid.editor.gltf.document import Document
+from hybrid.editor.gltf.schema import LIGHTS, Json
 from hybrid.editor.model.mesh import Floats, Mesh, normals
 
 _SIGNATURES = {
@@ -28,32 +29,56 @@ def _key(kind: str, item: Json, readers: Sequence[Json]) -> tuple[str, str]:
     return kind, json.dumps([item, readers], sort_keys=True)
 
 
+def _extended(value: object) -> Iterator[Json]:
+    """The objects in an item that have extensions."""
+    if isinstance(value, dict):
+        if isinstance(value.get("extensions"), dict):
+            yield value
+        value = [member for key, member in value.items() if key != "extras"]
+    for member in value if isinstance(value, list) else ():
+        yield from _extended(member)
+
+
 class Writer:
     """Equal items and equal bytes are stored once, which is how all copies of a prefab share one mesh."""
 
-    def __init__(self, base: Source) -> None:
+    def __init__(self, base: Document, home: Document) -> None:
+        """The new document is `base`, edited. `home` is the scene's own file, as opposed to an asset."""
         self.items: dict[str, list[Json]] = defaultdict(list)
-        self.sources = {base: None}
-        self._base = base
+        self.materials: dict[str, int] = {}  # the scene's, by name
+        self._base, self._home = base, home
+        self._extensions: dict[Document, set[str]] = {}  # those that came along from other documents
         self._binary = bytearray()
         self._offsets: dict[bytes, int] = {}
         self._indices: dict[tuple[str, str], int] = {}
-        self._copies: dict[tuple[Source, str, int], int] = {}
-        self._views: dict[Source, dict[int | None, list[Json]]] = {}
+        self._copies: dict[tuple[Document, str, int], int] = {}
+        self._views: dict[Document, dict[int | None, list[Json]]] = {}
+        self._linked: set[Document] = set()
         self._meshes: dict[tuple[Mesh, int | None], int] = {}
 
-    def keep(self, counts: dict[str, int], materials: list[Json]) -> None:
-        """Copy the base's own items to the same indices, which extensions unknown to us may rely on."""
+    def keep(self, counts: dict[str, int], materials: dict[str, Json], names: dict[int, str]) -> None:
+        """Copy the base's own items to the same indices, which extensions unknown to us may rely on.
+
+        The scene's `materials` take the place of the base's own, which have these `names`.
+        """
         kept = [(kind, index) for kind, count in counts.items() for index in range(count)]
         for kind, index in kept:
             self._copies[self._base, kind, index] = index
             self.items[kind].append({})
-        self.items["materials"][:] = materials
+        self.materials = {name: index for index, name in enumerate(materials)}
+        self._link_materials(self._home, names)
+        self.items["materials"] = [self.translate(self._home, "materials", m) for m in materials.values()]
         for kind, index in kept:
-            item = materials[index] if kind == "materials" else self._base.items(kind)[index]
-            self.items[kind][index] = item = self.translate(self._base, kind, item, index)
-            if kind != "materials":  # the scene's materials can change, so prefabs must not share them
-                self._indices.setdefault(_key(kind, item, self._readers(self._base, kind, index)), index)
+            item = self.translate(self._base, kind, self._base.items(kind)[index], index)
+            self.items[kind][index] = item
+            self._indices.setdefault(_key(kind, item, self._readers(self._base, kind, index)), index)
+
+    def _link_materials(self, document: Document, names: dict[int, str]) -> None:
+        if document not in self._linked:
+            self._linked.add(document)
+            for index, name in names.items():
+                if name in self.materials:
+                    self._copies[document, "materials", index] = self.materials[name]
 
     def add(self, kind: str, item: Json, readers: Sequence[Json] = ()) -> int:
         index = self._indices.setdefault(_key(kind, item, readers), len(self.items[kind]))
@@ -61,39 +86,52 @@ class Writer:
             self.items[kind].append(item)
         return index
 
-    def copy(self, source: Source, kind: str, index: int) -> int:
-        if (source, kind, index) not in self._copies:
-            item = self.translate(source, kind, source.items(kind)[index], index)
-            self._copies[source, kind, index] = self.add(kind, item, self._readers(source, kind, index))
-        return self._copies[source, kind, index]
+    def copy(self, document: Document, kind: str, index: int) -> int:
+        if (document, kind, index) not in self._copies:
+            item = self.translate(document, kind, document.items(kind)[index], index)
+            self._copies[document, kind, index] = self.add(kind, item, self._readers(document, kind, index))
+        return self._copies[document, kind, index]
 
-    def _readers(self, source: Source, kind: str, index: int) -> Sequence[Json]:
+    def _readers(self, document: Document, kind: str, index: int) -> Sequence[Json]:
         """The accessors of a buffer view. Views merge only if these match: glTF limits how one is shared."""
-        if source not in self._views:
-            self._views[source] = defaultdict(list)
-            for accessor in source.items("accessors"):
+        if document not in self._views:
+            self._views[document] = defaultdict(list)
+            for accessor in document.items("accessors"):
                 layout = {key: value for key, value in accessor.items() if key != "bufferView"}
-                self._views[source][accessor.get("bufferView")].append(layout)
-        return self._views[source][index] if kind == "bufferViews" else ()
+                self._views[document][accessor.get("bufferView")].append(layout)
+        return self._views[document][index] if kind == "bufferViews" else ()
 
-    def translate(self, source: Source, kind: str, item: Json, index: int = 0) -> Json:
+    def translate(self, document: Document, kind: str, item: Json, index: int = 0) -> Json:
         """An item with what it refers to copied too. References to nodes and skins are left to the caller."""
-        self.sources[source] = None
         item = copy.deepcopy(item)
-        if source is not self._base:
-            for primitive in item.get("primitives", []):  # variants are numbered by their own document
-                primitive.get("extensions", {}).pop("KHR_materials_variants", None)
+        if document is not self._base:
+            self._adopt_extensions(document, item)
         for holder, key, target in schema.references(kind, item):
             if target == "buffers":
-                holder.update(self._store(bytes(source.slice(holder))))
+                holder.update(self._store(bytes(document.slice(holder))))
             elif target not in ("nodes", "skins"):
-                holder[key] = self.copy(source, target, holder[key])
+                holder[key] = self.copy(document, target, holder[key])
         if kind == "images" and item.pop("uri", None) is not None:
-            data = source.images[index]
+            data = document.images[index]
             known = (mime for start, mime in _SIGNATURES.items() if data.startswith(start))
             item["mimeType"] = next(known, item.get("mimeType", "image/png"))
             item["bufferView"] = self.add("bufferViews", self._store(data))
         return item
+
+    def _adopt_extensions(self, document: Document, item: Json) -> None:
+        """Note an item's extensions, and drop those that need the rest of an asset's document."""
+        used = self._extensions.setdefault(document, {schema.QUANTIZATION})  # which no item names
+        left_behind = set() if document is self._home else {*document.json.get("extensions", {})} - {LIGHTS}
+        for holder in _extended(item):
+            holder["extensions"] = {k: v for k, v in holder["extensions"].items() if k not in left_behind}
+            used.update(holder["extensions"])
+            if not holder["extensions"]:
+                del holder["extensions"]
+
+    def declared(self, key: str) -> list[str]:
+        """The extensionsUsed or extensionsRequired of all that was copied."""
+        adopted = (n for d, used in self._extensions.items() for n in d.json.get(key, []) if n in used)
+        return [*self._base.json.get(key, []), *adopted]
 
     def mesh(self, mesh: Mesh, material: int | None = None) -> int | None:
         """The index of a mesh, or of a twin with the same vertices and another material."""
@@ -104,7 +142,8 @@ class Writer:
                     primitive["material"] = material
                 index = self.add("meshes", twin)
             elif isinstance(mesh, FileMesh):
-                index = self.copy(mesh.source, "meshes", mesh.index)
+                self._link_materials(mesh.document, mesh.names)
+                index = self.copy(mesh.document, "meshes", mesh.index)
             elif len(mesh.triangles):
                 index = self.add("meshes", {"name": mesh.name, "primitives": self._primitives(mesh)})
             else:
@@ -138,9 +177,9 @@ class Writer:
             self._binary += data + bytes(-len(data) % 4)
         return {"buffer": 0, "byteOffset": self._offsets[data], "byteLength": len(data)}
 
-    def encode(self, document: Json, binary: bool) -> bytes:
+    def encode(self, root: Json, nodes: list[str], binary: bool) -> bytes:
         """The file's content. Both forms hold their buffers and images, so there is one file to move."""
-        document.pop("buffers", None)
+        root.pop("buffers", None)
         if self._binary:
             first = (self._base.items("buffers") or [{}])[0]
             buffer: Json = {key: first[key] for key in ("name", "extras") if key in first}
@@ -148,8 +187,8 @@ class Writer:
                 buffer["uri"] = (
                     "data:application/octet-stream;base64," + base64.b64encode(self._binary).decode()
                 )
-            document["buffers"] = [{**buffer, "byteLength": len(self._binary)}]
-        text = json.dumps(document, separators=(",", ":"), allow_nan=False).encode("ascii")
+            root["buffers"] = [{**buffer, "byteLength": len(self._binary)}]
+        text = lines.document(root, nodes)
         if not binary:
             return text
         chunks = [(b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", bytes(self._binary))]

@@ -8,7 +8,7 @@ from hybrid.editor.errors import SceneError
 from hybrid.editor.gltf.schema import Json
 from hybrid.editor.model import color
 from hybrid.editor.model.maths import Vec3
-from hybrid.editor.model.records import Environment
+from hybrid.editor.model.records import Environment, Node
 from hybrid.editor.model.shapes import Shape
 
 KEY = "hybrid"
@@ -78,8 +78,33 @@ def read(item: Json, model: type[Data]) -> Data:
     raise SceneError(f"its extras.{KEY}.{where} is malformed: {problems[0]['msg']}")
 
 
-def write(item: Json, data: NodeData | DocumentData) -> None:
+def write_document(root: Json, data: DocumentData) -> None:
+    item = holder(root)
     stored = {"version": VERSION, **data.model_dump(mode="json", exclude_defaults=True)}
-    if isinstance(data, NodeData) and data.shape:
-        stored["shape"]["kind"] = data.shape.kind
     item["extras"] = {**properties(item), KEY: stored}
+
+
+def of_node(node: Node, own_mesh: int | None, rotation: Vec3 | None) -> Json:
+    """A node's NodeData as it is stored. Pydantic would take several times as long over a large scene."""
+    stored: Json = {"version": VERSION, "id": node.id}
+    optional = {
+        "prefab": node.prefab,
+        "part": node.part or None,
+        "tags": node.tags or None,
+        "components": node.components or None,
+        "material": node.material,
+        "own_mesh": own_mesh,
+        "rotation": rotation,
+    }
+    stored.update((key, value) for key, value in optional.items() if value is not None)
+    if node.shape:
+        stored["shape"] = node.shape.model_dump(mode="json", exclude_defaults=True) | {
+            "kind": node.shape.kind
+        }
+    return stored
+
+
+def has_id(node: Node) -> bool:
+    """Whether the file that a node came from stores its id."""
+    item = node.origin.item() if node.origin else {}
+    return is_open(item) and (item.get("extras", {}).get(KEY) or {}).get("id") == node.id

@@ -5,7 +5,8 @@ import math
 
 from hybrid.editor.gltf.schema import Json, references
 from hybrid.editor.model import color
-from hybrid.editor.model.records import Camera, Light, Material
+from hybrid.editor.model.material import Material
+from hybrid.editor.model.records import Camera, Light
 
 
 def read_material(item: Json, name: str) -> Material:

@@ -33,51 +33,53 @@ def reading(path: Path) -> Iterator[None]:
         raise SceneError(f"cannot open {path.name}: malformed glTF: {error}") from None
 
 
-class Source:
-    def __init__(self, document: Json | None = None) -> None:
-        self.document: Json = document or {"asset": {"version": "2.0", "generator": "Hybrid"}}
+class Document:
+    def __init__(self, root: Json | None = None) -> None:
+        self.json: Json = root or {"asset": {"version": "2.0", "generator": "Hybrid"}}
         self.buffers: list[bytes] = []
         self.images: list[bytes] = []
 
     @classmethod
-    def read(cls, path: Path, folders: Sequence[Path]) -> "Source":
-        """Read a file, and the files it refers to as long as they lie in one of `folders`."""
-        text, binary = _split(path.read_bytes())
+    def parse(cls, content: bytes, path: Path, folders: Sequence[Path]) -> "Document":
+        """The files that it refers to are looked for from `path`, and must lie in one of `folders`."""
+        text, binary = _split(content)
         try:
-            document = json.loads(text, parse_constant=_finite, parse_float=_finite)
+            root = json.loads(text, parse_constant=_finite, parse_float=_finite)
         except (json.JSONDecodeError, UnicodeDecodeError) as error:
             raise SceneError(f"it is not a GLB, and as JSON it is malformed or truncated: {error}") from None
-        checks.check(document)
-        source = cls(document)
-        for number, buffer in enumerate(source.items("buffers")):
+        except RecursionError:
+            raise checks.too_deep("its JSON") from None
+        checks.check(root)
+        document = cls(root)
+        for number, buffer in enumerate(document.items("buffers")):
             data = _fetch(buffer["uri"], "buffer", path, folders) if "uri" in buffer else binary
             if len(data) < buffer["byteLength"]:
                 raise SceneError(
                     f"buffers[{number}] is truncated: {len(data)} of {buffer['byteLength']} bytes"
                 )
-            source.buffers.append(data)
-        for number, image in enumerate(source.items("images")):
+            document.buffers.append(data)
+        for number, image in enumerate(document.items("images")):
             if not image.keys() & {"uri", "bufferView"}:
                 raise SceneError(f"images[{number}] has neither a uri nor a bufferView")
-        for view in source.items("bufferViews"):
-            source.slice(view)
-        for number in range(len(source.items("accessors"))):
-            source.array(number)
-        source.images = [
+        for view in document.items("bufferViews"):
+            document.slice(view)
+        for number in range(len(document.items("accessors"))):
+            document.array(number)
+        document.images = [
             _fetch(image["uri"], "texture", path, folders)
             if "uri" in image
-            else bytes(source.slice(source.items("bufferViews")[image["bufferView"]]))
-            for image in source.items("images")
+            else bytes(document.slice(document.items("bufferViews")[image["bufferView"]]))
+            for image in document.items("images")
         ]
-        return source
+        return document
 
     def items(self, kind: str) -> list[Json]:
-        return schema.items(self.document, kind)
+        return schema.items(self.json, kind)
 
     def roots(self) -> list[int]:
         """The top nodes of the default scene."""
         if scenes := self.items("scenes"):
-            return list(dict.fromkeys(scenes[self.document.get("scene", 0)].get("nodes", [])))
+            return list(dict.fromkeys(scenes[self.json.get("scene", 0)].get("nodes", [])))
         children = {child for node in self.items("nodes") for child in node.get("children", [])}
         return [index for index in range(len(self.items("nodes"))) if index not in children]
 

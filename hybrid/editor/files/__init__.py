@@ -1,0 +1,1 @@
+"""Scenes from glTF documents, and back."""
