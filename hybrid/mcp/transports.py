@@ -1,39 +1,36 @@
-"""Opens the streams to one server, and notices what the SDK's client keeps to itself."""
+"""The streams between the SDK's client and one server. No request waits for a reply that is lost."""
 
 import os
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import IO, Any, cast
+from typing import IO, Any, Self
 
 import anyio
 import httpx2
-from mcp import StdioServerParameters, stdio_client
-from mcp.client.sse import sse_client
-from mcp.client.streamable_http import streamable_http_client
+from mcp import types
+from mcp.shared.message import SessionMessage
 
 from hybrid.catalog.prose import one_line
 from hybrid.mcp.config import ServerEntry
-
-_CONNECT_SECONDS = 10
-_LARGEST_EVENT_BYTES = 64 * 2**20  # the default, 1 MB, is less than a screenshot
-_INHERITED = (
-    *("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_", "LANG", "LC_", "TMPDIR", "TMP", "DOTNET_ROOT"),
-    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_", "NODE_EXTRA_CA_CERTS"),
-)
-"""What a server gets of our environment, beyond the SDK's PATH, HOME and the like. It holds no keys."""
+from hybrid.mcp.decoding import whole_number
+from hybrid.mcp.envelopes import normalise
+from hybrid.mcp.process import process_streams
+from hybrid.mcp.web import web_streams
 
 
 class Wire:
-    """One connection's transport. `on_message` is called in order, before the client sees the message."""
+    """One connection's transport. `on_notification` gets each one's method, before the client sees it."""
 
     def __init__(
-        self, entry: ServerEntry, on_message: Callable[[object], None], on_end: Callable[[], None]
+        self, entry: ServerEntry, on_notification: Callable[[str], None], on_end: Callable[[], None]
     ) -> None:
         self._entry = entry
-        self._on_message = on_message
+        self._on_notification = on_notification
         self._on_end = on_end
+        self._waiting: dict[str, str] = {}
+        """The method of each request that has no reply yet, by its id."""
         self._log: IO[bytes] | None = None
         self._last_words = ""
         self.error_status = 0
@@ -50,56 +47,69 @@ class Wire:
     @asynccontextmanager
     async def open(self) -> AsyncIterator[tuple[Any, Any]]:
         async with AsyncExitStack() as stack:
-            incoming, outgoing = await stack.enter_async_context(await self._transport(stack))
-            send, receive = anyio.create_memory_object_stream[Any]()
+            incoming, outgoing = await stack.enter_async_context(self._transport(stack))
+            send, receive = anyio.create_memory_object_stream[Any](float("inf"))
 
             async def forward() -> None:
                 with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError), send:
                     async for item in incoming:
-                        self._on_message(getattr(item, "message", None))
-                        await send.send(item)
+                        for passed in self._received(item):
+                            send.send_nowait(passed)
                 self._on_end()
 
             async with anyio.create_task_group() as tasks, receive:
                 tasks.start_soon(forward)
-                yield receive, outgoing
+                yield receive, _Outgoing(outgoing, self._waiting)
                 tasks.cancel_scope.cancel()
 
-    async def _transport(self, stack: AsyncExitStack) -> Any:
-        entry = self._entry
-        if entry.command:
-            self._log = stack.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
-            stack.callback(lambda: self.last_words)
-            inherited = {
-                name: value for name, value in os.environ.items() if name.upper().startswith(_INHERITED)
-            }
-            env = inherited | cast(dict[str, str], entry.env)
-            process = StdioServerParameters(
-                command=entry.command, args=entry.args, env=env, cwd=entry.cwd or None
-            )
-            return stdio_client(
-                process, sys.stderr if os.environ.get("HYBRID_MCP_LOG") else cast(Any, self._log)
-            )
-        if entry.type == "sse" or (
-            not entry.type and entry.url.partition("?")[0].rstrip("/").endswith("/sse")
-        ):
-            return sse_client(
-                entry.url, entry.headers, _CONNECT_SECONDS, max_sse_event_size=_LARGEST_EVENT_BYTES
-            )
-        http = httpx2.AsyncClient(
-            headers=entry.headers,
-            timeout=httpx2.Timeout(_CONNECT_SECONDS, read=None),
-            event_hooks={"response": [self._note_refusal]},
-            trust_env=httpx2.URL(entry.url).host not in ("localhost", "127.0.0.1", "::1"),
-        )
-        return streamable_http_client(
-            entry.url,
-            http_client=await stack.enter_async_context(http),
-            max_sse_event_size=_LARGEST_EVENT_BYTES,
-            keep_open_on_network_error=True,
-        )
+    def _transport(self, stack: AsyncExitStack) -> Any:
+        if not self._entry.command:
+            return web_streams(self._entry, self._note_refusal)
+        self._log = stack.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
+        stack.callback(lambda: self.last_words)
+        return process_streams(self._entry, sys.stderr if os.environ.get("HYBRID_MCP_LOG") else self._log)
 
-    async def _note_refusal(self, response: httpx2.Response) -> None:
+    def _received(self, item: SessionMessage | Exception) -> list[SessionMessage | Exception]:
+        match message := getattr(item, "message", None):
+            case types.JSONRPCNotification(method=method, params=params):
+                if params and "progressToken" in params:
+                    params["progressToken"] = whole_number(params["progressToken"])
+                self._on_notification(method)
+            case types.JSONRPCError(id=None):  # it may be the answer to any of them
+                failed = [id for id, method in self._waiting.items() if method != "subscriptions/listen"]
+                replies = (SessionMessage(message.model_copy(update={"id": id})) for id in failed)
+                return [passed for reply in replies for passed in self._received(reply)]
+            case types.JSONRPCError(id=id):
+                self._waiting.pop(str(id), None)
+            case types.JSONRPCResponse(id=id, result=result):
+                normalise(self._waiting.pop(str(id), ""), result)
+        return [item]
+
+    def _note_refusal(self, response: httpx2.Response) -> None:
         if response.request.method == "POST":
             self.error_status = response.status_code * response.is_error
             self._last_words = f"HTTP {response.status_code} {response.reason_phrase}" * response.is_error
+
+
+class _Outgoing:
+    """The stream that the client writes to. It notes which requests wait for a reply."""
+
+    def __init__(self, stream: Any, waiting: dict[str, str]) -> None:
+        self._stream, self._waiting = stream, waiting
+
+    async def send(self, item: SessionMessage) -> None:
+        match item.message:
+            case types.JSONRPCRequest(id=id, method=method):
+                self._waiting[str(id)] = method
+            case types.JSONRPCNotification(method="notifications/cancelled", params={"requestId": id}):
+                self._waiting.pop(str(id), None)
+        await self._stream.send(item)
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()

@@ -1,5 +1,6 @@
 import asyncio
 import functools
+import json
 import sys
 from pathlib import Path
 
@@ -26,6 +27,18 @@ class Unruly:
     def entry(self, *quirks, **more):
         script = Path(__file__).with_name("unruly_server.py")
         return {"command": sys.executable, "args": ["-IS", str(script), str(self.journal), *quirks], **more}
+
+    def having(self, *quirks, entry=None, **given):
+        """An entry for a server with these tools, resources and so on. A tool may be just a name."""
+        if "tools" in given:
+            anything = {"type": "object", "additionalProperties": True}
+            given["tools"] = [
+                {"name": tool, "inputSchema": anything} if isinstance(tool, str) else tool
+                for tool in given["tools"]
+            ]
+        path = self.journal.with_name(f"given{len(list(self.journal.parent.glob('given*')))}.json")
+        path.write_text(json.dumps(given), encoding="utf-8")
+        return self.entry(*quirks, f"with:{path}", **entry or {})
 
     @property
     def calls(self):

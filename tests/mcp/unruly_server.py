@@ -6,11 +6,19 @@ Arguments: a file to which it appends each call and cancellation, and then any o
 import json
 import os
 import sys
+import threading
+import time
 
 JOURNAL, *QUIRKS = sys.argv[1:]
 ANYTHING = {"type": "object", "additionalProperties": True}
 SETTINGS = {"type": "object", "properties": {"values": {"type": "object"}}}
 PAGE = 4
+GIVEN = {}
+"""From the file of the quirk "with:FILE": a name, instructions, tools, their results, and resources."""
+for quirk in QUIRKS:
+    if quirk.startswith("with:"):
+        with open(quirk.removeprefix("with:"), encoding="utf-8") as file:
+            GIVEN = json.load(file)
 
 
 def tool(name, schema=ANYTHING, **more):
@@ -29,11 +37,14 @@ TOOLS = [
     *([{"name": "bare"}, tool("sloppy", {"required": None}, outputSchema={}), {}] * ("sloppy" in QUIRKS)),
     *(tool(quirk.removeprefix("also:")) for quirk in QUIRKS if quirk.startswith("also:")),
 ]
-stalled = []
+TOOLS = GIVEN.get("tools", TOOLS)
+stalled, scene = [], []
 
 
 def send(**message):
-    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+    if "floats" in QUIRKS and isinstance(message.get("id"), int):
+        message["id"] = float(message["id"])
+    print(json.dumps({"jsonrpc": "2.0", **message}) + "\n", end="", flush=True)
 
 
 def text(value):
@@ -45,6 +56,17 @@ def record(line):
         journal.write(line + "\n")
 
 
+def edit(id, name, arguments):
+    """A scene with an undo, which goes on with a slow call while it answers others."""
+    if seconds := arguments.pop("seconds", 0):
+        return threading.Timer(seconds, edit, [id, name, arguments]).start()
+    if name == "scene_add":
+        scene.append(arguments["name"])
+    if name == "scene_revert":
+        del scene[arguments["to"] :]
+    return send(id=id, result=text({"things": scene, "mark": len(scene)}))
+
+
 def call(id, name, arguments, meta):
     record(name)
     while stalled:
@@ -53,6 +75,12 @@ def call(id, name, arguments, meta):
         first_time = journal.read().split().count(name) == 1
     if name == "die" or (name == "die_once" and first_time):
         sys.exit("Segmentation fault in the renderer")
+    if name == "raw":
+        return print(arguments["line"].replace("ID", str(id)), flush=True)
+    if name in GIVEN.get("results", {}):
+        return send(id=id, result=GIVEN["results"][name])
+    if name.startswith("scene_"):
+        return edit(id, name, arguments)
     if name == "stall":
         stalled.append(id)
         return send(method="notifications/progress", params={**meta, "progress": 1, "message": "baking"})
@@ -69,6 +97,14 @@ def call(id, name, arguments, meta):
     return send(id=id, result=results.get(name, text({"tool": name, "arguments": arguments})))
 
 
+def resources(method, uri):
+    if method != "resources/read":
+        return {"result": {"resources": GIVEN["resources"], "resourceTemplates": GIVEN.get("templates", [])}}
+    if uri not in GIVEN["contents"]:
+        return {"error": {"code": -32002, "message": "Resource not found"}}
+    return {"result": {"contents": [{"uri": uri, **GIVEN["contents"][uri]}]}}
+
+
 def serve():
     for line in sys.stdin.buffer:
         request = json.loads(line)
@@ -76,8 +112,13 @@ def serve():
         if "mute" in QUIRKS:
             continue
         if method == "initialize":
-            info = {"serverInfo": {"name": "unruly", "version": "1"}, "instructions": "Save often."}
-            capabilities = {"tools": {"listChanged": True}}
+            while os.path.exists(JOURNAL + ".held"):
+                time.sleep(0.05)
+            info = {"serverInfo": {"name": GIVEN.get("name", "unruly"), "version": "1"}}
+            info["instructions"] = GIVEN.get("instructions", "Save often.")
+            capabilities = {"tools": {"listChanged": True}} | (
+                {"resources": {}} if "resources" in GIVEN else {}
+            )
             send(id=id, result={"protocolVersion": "2025-06-18", "capabilities": capabilities, **info})
         elif method == "tools/list":
             start = int(params.get("cursor", 0))
@@ -85,6 +126,8 @@ def serve():
             send(id=id, result={"tools": TOOLS[start : start + PAGE], **more})
         elif method == "tools/call":
             call(id, params["name"], params.get("arguments", {}), params.get("_meta", {}))
+        elif method.startswith("resources/") and "resources" in GIVEN:
+            send(id=id, **resources(method, params.get("uri")))
         elif method == "notifications/cancelled":
             record("cancelled")
         elif "brittle" in QUIRKS and id is not None:
@@ -99,3 +142,5 @@ if __name__ == "__main__":
     if "chatty" in QUIRKS:
         print("Starting up...", flush=True)
     serve()
+    if "stubborn" in QUIRKS:
+        time.sleep(120)
