@@ -9,9 +9,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AliasChoices, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from hybrid.catalog.tool import Effect
+from hybrid.mcp.knowledge import Knowledge
+from hybrid.mcp.profiles import profiles
 
 _STRING = r'("(?:[^"\\\n]|\\.)*")'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -22,23 +23,30 @@ _ENV_LINE = re.compile(
 )
 
 
-class ServerEntry(BaseModel):
+class ServerEntry(Knowledge):
     """One server, as the common clients write it. Keys that only they understand are ignored."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     type: str = Field("", validation_alias=AliasChoices("type", "transportType"))
     command: str = ""
-    args: list[str] = []
+    args: list[str] = Field([])
     cwd: str = ""
-    env: dict[str, str | bool | None] = {}
+    env: dict[str, str | bool | None] = Field({})
     env_file: str = Field("", alias="envFile")
     url: str = Field("", validation_alias=AliasChoices("url", "serverUrl", "httpUrl"))
-    headers: dict[str, str] = {}
+    headers: dict[str, str] = Field({})
     timeout: float | None = Field(None, ge=0, allow_inf_nan=False)
-    included: list[str] | None = Field(None, alias="includeTools")
-    excluded: list[str] = Field([], validation_alias=AliasChoices("disabledTools", "excludeTools"))
-    effects: dict[str, Effect] = {}
+    profile: bool | str = True
+
+    @field_validator("profile")
+    @classmethod
+    def _is_a_profile(cls, choice: bool | str) -> bool | str:
+        if isinstance(choice, str) and choice not in profiles():
+            if _is(choice, True) or _is(choice, False):
+                return _is(choice, True)
+            raise ValueError(f"it must be true, false or one of {', '.join(profiles())}, not {choice!r}")
+        return choice
 
     @model_validator(mode="after")
     def _has_one_way_in(self) -> Self:
@@ -142,7 +150,7 @@ def parse_config(config: object) -> dict[str, ServerEntry]:
             )
         except ValidationError as error:
             first = error.errors()[0]
-            place = "".join(f"{step}: " for step in first["loc"][:2])
+            place = "".join(f"{step}: " for step in first["loc"] if step not in ("Hooks", "str"))
             raise ValueError(
                 f"the server {name!r}: {place}{first['msg'].removeprefix('Value error, ')}"
             ) from None
@@ -155,7 +163,8 @@ def parse_config(config: object) -> dict[str, ServerEntry]:
 
 def project_folder(config: Path) -> Path:
     """What `${workspaceFolder}` means in this file, and what its relative paths start from."""
-    return config.parent.parent if config.parent.name in (".vscode", ".cursor") else config.parent
+    nested = config.parent.name in (".vscode", ".cursor", ".hybrid")
+    return config.parent.parent if nested else config.parent
 
 
 def _is_entry(value: object) -> bool:
