@@ -13,12 +13,17 @@ if TYPE_CHECKING:
     from hybrid.attach.editor import AttachedEditor as AttachedEditor
     from hybrid.bench.task import Scenario as Scenario
     from hybrid.bench.task import Task as Task
+    from hybrid.catalog.changes import Changes as Changes
+    from hybrid.catalog.context import RunContext as RunContext
     from hybrid.catalog.errors import ToolError as ToolError
     from hybrid.catalog.image import Image as Image
     from hybrid.catalog.registry import Registry as Registry
+    from hybrid.catalog.source import Source as Source
+    from hybrid.catalog.source import Transaction as Transaction
     from hybrid.catalog.tool import Tool as Tool
+    from hybrid.dispatch.journal import Call as Call
     from hybrid.dispatch.limits import Limits as Limits
-    from hybrid.dispatch.result import Call as Call
+    from hybrid.dispatch.listener import Listener as Listener
     from hybrid.dispatch.result import Failure as Failure
     from hybrid.dispatch.result import RunResult as RunResult
     from hybrid.editor import Editor as Editor
@@ -30,21 +35,26 @@ _HOMES = {
     "Agent": "agent.agent",
     "AgentResult": "agent.transcript",
     "AttachedEditor": "attach.editor",
-    "Call": "dispatch.result",
+    "Call": "dispatch.journal",
+    "Changes": "catalog.changes",
     "Editor": "editor",
     "Executor": "executor",
     "Failure": "dispatch.result",
     "Image": "catalog.image",
     "Limits": "dispatch.limits",
+    "Listener": "dispatch.listener",
     "McpServers": "mcp.servers",
     "Registry": "catalog.registry",
+    "RunContext": "catalog.context",
     "RunResult": "dispatch.result",
     "Scenario": "bench.task",
     "SceneError": "editor",
+    "Source": "catalog.source",
     "Task": "bench.task",
     "Tool": "catalog.tool",
     "ToolError": "catalog.errors",
     "Toolkit": "agent.toolkit",
+    "Transaction": "catalog.source",
 }
 
 if not TYPE_CHECKING:  # so that type checkers still catch a misspelt import

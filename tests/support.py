@@ -13,15 +13,19 @@ def shared_data(*parts):
     """A path among the third-party test data, which is kept beside the checkout and may be absent."""
     path = ROOT.parent.joinpath("shared", "data", *parts)
     if not path.exists():
-        pytest.skip(f"the optional test data {'/'.join(parts)} is not beside the checkout")
+        _missing(f"the test data ../shared/data/{'/'.join(parts)} is not beside the checkout")
     return path
 
 
 def require(found, what):
     """Return `found`. If it is missing, skip the test, or fail it in CI, which installs everything."""
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+        _missing(f"{what} is not installed")
     return found
+
+
+def _missing(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def node_package(name):

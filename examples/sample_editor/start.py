@@ -11,7 +11,7 @@ from pathlib import Path
 from hybrid.csharp.sdk.build import compile_csharp, runtime_config, sources_of
 from hybrid.csharp.sdk.cache import make_once
 from hybrid.csharp.sdk.toolchain import Sdk, cache_dir, require_sdk
-from hybrid.dispatch.engine import HostError
+from hybrid.dispatch.errors import HostError
 
 HERE = Path(__file__).resolve().parent
 

@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from hybrid.agent.cost import Usage, cost_of
 from hybrid.agent.loop import Budget, Loop, Observer
+from hybrid.agent.presenter import usable_languages
 from hybrid.agent.providers import provider_for
-from hybrid.agent.toolkit import Toolkit, usable_languages
+from hybrid.agent.toolkit import Toolkit
 from hybrid.agent.transcript import AgentResult
-from hybrid.executor import Executor
+from hybrid.executor import Executor, session_of
 
 
 class Agent:
@@ -85,7 +86,7 @@ class Agent:
 
     def _run_beside(self, loop: Loop) -> AgentResult:
         """This thread's event loop is busy with the caller, as in a notebook, so use another thread's."""
-        main_thread = self._executor._session.shared.main_thread
+        main_thread = session_of(self._executor).shared.main_thread
         events = asyncio.new_event_loop()
         task = events.create_task(loop.run())
         with contextlib.closing(events), ThreadPoolExecutor(1, "hybrid-agent") as pool:

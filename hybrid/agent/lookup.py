@@ -7,7 +7,7 @@ from hybrid.catalog.definitions import definitions
 from hybrid.catalog.names import did_you_mean
 from hybrid.catalog.prose import one_line
 from hybrid.catalog.tool import Tool
-from hybrid.executor import Executor
+from hybrid.session import Session
 
 _MOST_INDEXED = 300
 _MOST_FOUND = 5
@@ -16,14 +16,15 @@ _UNGROUPED = "general"
 
 
 class Lookup:
-    """The tools that an executor permits now, as `language` spells them."""
+    """The tools that a session permits now, as `language` spells them."""
 
-    def __init__(self, executor: Executor, language: str) -> None:
-        self._registry = executor.registry
+    def __init__(self, session: Session, language: str) -> None:
+        self._contents = session.contents
         self._language = language
-        self.catalog: Catalog = executor.registry._catalog()
-        self.tools = [tool for tool in executor._permitted_tools() if tool.name in self.catalog.tools]
+        self.catalog: Catalog = session.contents.catalog()
+        self.tools = session.permissions.offered(self.catalog)
         self._permitted = {tool.name for tool in self.tools}
+        self._descriptions: dict[str, str] = {}
         self._groups: dict[str, list[Tool]] = {}
         for tool in self.tools:
             self._groups.setdefault(one_line(tool.group) or _UNGROUPED, []).append(tool)
@@ -52,11 +53,11 @@ class Lookup:
                 found.append(tool)
             elif name in self._groups:
                 remarks.append(self._listing(name))
-            else:
+            elif not self._described(name):
                 hint = did_you_mean(name, map(self.spelling, self.tools))
                 remarks.append(f"There is no tool named {name!r}.{hint}")
         if query:
-            ranked = self._registry.search(query, limit=len(self.catalog))
+            ranked = self.catalog.search(query)
             matches = [tool for tool in ranked if tool.name in self._permitted][:_MOST_FOUND]
             found += matches
             remarks += [] if matches else [f"No tool matches {query!r}."]
@@ -67,11 +68,21 @@ class Lookup:
         if not names and not query:
             return True, self._all_names()
         found, remarks = self.find(names, query)
-        shown = [self.definitions(found)] if found else []
-        return bool(found or self._groups.keys() & set(names)), "\n\n".join([*shown, *remarks])
+        others = [name for name in names if not self.catalog.find(name) and name not in self._groups]
+        described = list(filter(None, map(self._described, [*(tool.name for tool in found), *others])))
+        shown = [*([self.definitions(found)] if found else []), *described]
+        return bool(shown or self._groups.keys() & set(names)), "\n\n".join([*shown, *remarks])
 
     def definitions(self, tools: Sequence[Tool]) -> str:
         return definitions(self.catalog, tools, self._language)
+
+    def _described(self, name: str) -> str:
+        """What the sources add about a tool, or say of another name, such as `tool:action` or a class."""
+        tool = self.catalog.find(name) or self.catalog.find(name.partition(":")[0])
+        if name not in self._descriptions:
+            hidden = tool and tool.name not in self._permitted
+            self._descriptions[name] = "" if hidden else self._contents.describe(name, self._language)
+        return self._descriptions[name]
 
     def _all_names(self) -> str:
         return "\n".join(["Tools:", *map(self._listing, self._groups)]) if self.tools else "No tools yet."

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hybrid.agent.cost import Usage, cost_of
 from hybrid.agent.modes import refused
 from hybrid.agent.providers.base import Provider, ProviderError
-from hybrid.agent.toolkit import Toolkit
+from hybrid.agent.toolkit import Toolkit, presenter_of
 from hybrid.agent.transcript import AgentResult, FailedRequest, Stop, ToolCall, Turn
 from hybrid.dispatch.result import RunResult
 
@@ -53,13 +53,15 @@ class Loop:
         self, task: str, toolkit: Toolkit, provider: Provider, budget: Budget, observer: Observer
     ) -> None:
         self.result = AgentResult(task, provider.model)
+        self.warms_up = True
         self._toolkit = toolkit
         self._provider = provider
         self._budget = budget
         self._observer = observer
 
     async def run(self) -> AgentResult:
-        self._toolkit._warm_up()
+        if self.warms_up:
+            presenter_of(self._toolkit).warm_up()
         try:
             async with self._provider.connected():
                 while True:

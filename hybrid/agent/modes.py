@@ -15,7 +15,7 @@ from hybrid.catalog.tool import Tool
 from hybrid.dispatch.direct import DirectCall
 from hybrid.dispatch.job import Job
 from hybrid.dispatch.result import Failure, RunResult
-from hybrid.executor import Executor
+from hybrid.session import Session
 
 LANGUAGES = {
     "hybrid": ("python", "csharp"),
@@ -62,38 +62,41 @@ class Loaded(RunResult):
     names: tuple[str, ...]
 
 
-def build_mode(name: str, executor: Executor, languages: Sequence[str]) -> Mode:
+def build_mode(name: str, session: Session, languages: Sequence[str]) -> Mode:
     if languages:
-        return _scripts(executor, languages, eager=name == "hybrid-eager")
-    return {"json": _json, "json-search": _json_search, "skills": _skills}[name](executor)
+        return _scripts(session, languages, eager=name == "hybrid-eager")
+    return {"json": _json, "json-search": _json_search, "skills": _skills}[name](session)
 
 
 def refused(message: str) -> RunResult:
     return RunResult(ok=False, error=Failure("arguments", message), text=message)
 
 
-def _scripts(executor: Executor, languages: Sequence[str], *, eager: bool) -> Mode:
-    lookup = Lookup(executor, languages[0])
+def _scripts(session: Session, languages: Sequence[str], *, eager: bool) -> Mode:
+    lookup = Lookup(session, languages[0])
 
     def read(arguments: Arguments) -> RunResult:
         language = str(arguments.get("language") or languages[0]).lower()
         language = {"c#": "csharp", "cs": "csharp", "py": "python"}.get(language, language)
         if language not in ("python", "csharp", "json"):
             raise ArgumentError(f"language must be {' or '.join(map(repr, languages))}, not {language!r}.")
-        return _read(executor, language, arguments, also=["language"])
+        return _read(session, language, arguments, also=["language"])
 
     def run(language: str, arguments: Arguments) -> Job:
-        _expect(arguments, ["code"])
+        _expect(arguments, ["code", "resume"])
         if not isinstance(arguments.get("code"), str):
             raise ArgumentError("give the script as a string, in `code`.")
-        return executor._script_job(arguments["code"], language, dry_run=False)
+        return session.script_job(
+            arguments["code"], language, resume=arguments.get("resume") in (True, "true", "True")
+        )
 
     choice = {"language": {"type": "string", "enum": list(languages)}} if len(languages) > 1 else {}
     about = prompts.READ_TOOLS if eager else f"{prompts.READ_TOOLS}\n{lookup.index()}"
     tools = [ModelTool("read_tools", about, _object(_SEARCH | choice), read, read_only=True)]
+    resuming = {"resume": {"type": "boolean"}} if any(map(_may_last, lookup.tools)) else {}
     for language in languages:
         about = prompts.script_description(language, lookup)
-        schema = _object({"code": _STRING}) | {"required": ["code"]}
+        schema = _object({"code": _STRING} | resuming) | {"required": ["code"]}
         tools.append(ModelTool(f"run_{language}", about, schema, functools.partial(run, language)))
     parts = [prompts.SCRIPTS.format(groups=lookup.topics(), first="" if eager else prompts.READ_FIRST)]
     if len(languages) > 1:
@@ -103,34 +106,39 @@ def _scripts(executor: Executor, languages: Sequence[str], *, eager: bool) -> Mo
     return Mode("\n".join(parts), tools)
 
 
-def _json(executor: Executor) -> Mode:
-    return Mode(prompts.DIRECT_CALLS, list(_direct_tools(executor).values()))
+def _may_last(tool: Tool) -> bool:
+    """Whether a failed script may leave a call of it behind."""
+    return tool.effect == "irreversible" or (tool.effect == "undoable" and tool.source is not None)
 
 
-def _json_search(executor: Executor) -> Mode:
-    direct = _direct_tools(executor)
+def _json(session: Session) -> Mode:
+    return Mode(prompts.DIRECT_CALLS, list(_direct_tools(session).values()))
+
+
+def _json_search(session: Session) -> Mode:
+    direct = _direct_tools(session)
 
     def search(arguments: Arguments) -> RunResult:
-        found, remarks = Lookup(executor, "json").find(*_wanted(arguments))
+        found, remarks = Lookup(session, "json").find(*_wanted(arguments))
         names = tuple(direct[tool.name].name for tool in found if tool.name in direct)
         if not names:
-            return _read(executor, "json", arguments)
+            return _read(session, "json", arguments)
         return Loaded(ok=True, text="\n".join([f"Loaded: {' '.join(names)}", *remarks]), names=names)
 
-    about = f"{prompts.LOAD_TOOLS}\n{Lookup(executor, 'json').index()}"
+    about = f"{prompts.LOAD_TOOLS}\n{Lookup(session, 'json').index()}"
     searcher = ModelTool(_SEARCHER, about, _object(_SEARCH), search, read_only=True)
     deferred = [replace(tool, deferred=True) for tool in direct.values()]
     return Mode(prompts.LOAD_FIRST + prompts.DIRECT_CALLS, [searcher, *deferred])
 
 
-def _skills(executor: Executor) -> Mode:
+def _skills(session: Session) -> Mode:
     def use(arguments: Arguments) -> Job | RunResult:
         if not arguments.get("tool"):
-            return _read(executor, "json", arguments, also=["tool", "arguments"])
+            return _read(session, "json", arguments, also=["tool", "arguments"])
         _expect(arguments, ["tool", "arguments"])
-        return _call(executor, str(arguments["tool"]), as_object(arguments.get("arguments")))
+        return _call(session, str(arguments["tool"]), as_object(arguments.get("arguments")))
 
-    about = f"{prompts.SKILLS}\n{Lookup(executor, 'json').index()}"
+    about = f"{prompts.SKILLS}\n{Lookup(session, 'json').index()}"
     schema = _object({"tool": _STRING, "arguments": {"type": "object"}} | _SEARCH)
     return Mode(prompts.DESCRIBE_FIRST + prompts.DIRECT_CALLS, [ModelTool("skills", about, schema, use)])
 
@@ -148,15 +156,15 @@ def direct_names(tools: Sequence[Tool]) -> dict[str, str]:
     return names
 
 
-def _direct_tools(executor: Executor) -> dict[str, ModelTool]:
-    tools = executor._permitted_tools()
+def _direct_tools(session: Session) -> dict[str, ModelTool]:
+    tools = session.permitted_tools()
     names = direct_names(tools)
     return {
         tool.name: ModelTool(
             names[tool.name],
             tool.description,
             _acceptable_schema(tool),
-            functools.partial(_call, executor, tool.name),
+            functools.partial(_call, session, tool.name),
             read_only=tool.effect == "read",
         )
         for tool in tools
@@ -173,12 +181,12 @@ def _acceptable_schema(tool: Tool) -> dict[str, Any]:
     return schema | {"type": "object", "properties": schema.get("properties", {})}
 
 
-def _call(executor: Executor, name: str, arguments: Arguments) -> Job:
-    return executor._call_job(DirectCall(name, arguments))
+def _call(session: Session, name: str, arguments: Arguments) -> Job:
+    return session.call_job(DirectCall(name, arguments))
 
 
-def _read(executor: Executor, language: str, arguments: Arguments, also: Sequence[str] = ()) -> RunResult:
-    found, text = Lookup(executor, language).read(*_wanted(arguments, also))
+def _read(session: Session, language: str, arguments: Arguments, also: Sequence[str] = ()) -> RunResult:
+    found, text = Lookup(session, language).read(*_wanted(arguments, also))
     return RunResult(ok=True, text=text) if found else refused(text)
 
 

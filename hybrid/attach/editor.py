@@ -12,17 +12,17 @@ from hybrid.attach.frames import MOST_BODY_BYTES, Frame
 from hybrid.attach.handshake import Announcement
 from hybrid.attach.request import LostError, Request
 from hybrid.attach.transaction import EditorTransaction
+from hybrid.catalog.context import RunContext
 from hybrid.catalog.errors import OutcomeUnknownError, ToolError
+from hybrid.catalog.source import Source, Transaction
 from hybrid.catalog.tool import Tool, tool_from_schema
-from hybrid.dispatch.engine import HostError, Stopped
-from hybrid.dispatch.job import current_job
-from hybrid.dispatch.result import Failure
+from hybrid.dispatch.errors import HostError, Stopped
 
 if TYPE_CHECKING:
     from hybrid.dispatch.engine import Engine
 
 
-class AttachedEditor:
+class AttachedEditor(Source):
     """The editor that has a project open and runs Hybrid's runner. Give it to `Registry.add_source`.
 
     Its `[Tool]` methods join the registry, its undo becomes the transaction, and C# snippets run inside it.
@@ -44,7 +44,6 @@ class AttachedEditor:
             raise NotADirectoryError(f"Cannot attach to an editor in {folder}: there is no such folder.")
         self._finder = Finder(folder, reload_seconds)
         self._stall_seconds = stall_seconds
-        self._turn: EditorTransaction | None = None
         self._listed: tuple[Announcement, list[Tool]] | None = None
 
     @property
@@ -56,53 +55,44 @@ class AttachedEditor:
 
     def list_tools(self) -> Sequence[Tool]:
         """The editor's tools; while it is away, those that it last had."""
-        job = current_job.get()
-        self._finder.refresh(job.run if job else None)
+        self._finder.refresh(None)
         editor, listed = self._finder.latest.announcement, self._listed
         if listed is None or listed[0] is not editor:
             same = listed[1] if listed and listed[0].tools == editor.tools else None
             listed = self._listed = editor, list(map(self._tool, editor.tools)) if same is None else same
         return listed[1]
 
+    def prepare(self, context: RunContext) -> None:
+        self._finder.refresh(context)
+
+    def transactions(self, context: RunContext) -> Sequence[Transaction]:
+        context.data[self] = EditorTransaction(context, self._finder, self._stall_seconds)
+        return [context.data[self]]
+
     def begin(self) -> None:
-        if self._turn:
-            raise RuntimeError("another registry's run is using this AttachedEditor; give each its own")
-        self._turn = EditorTransaction(self._finder, self._stall_seconds)
+        """Does nothing, and nor do `commit` and `rollback`: each run gets its own from `transactions`."""
 
-    def commit(self) -> None:
-        if self._turn:
-            self._turn.commit()
-            self._turn = None
-
-    def rollback(self) -> None:
-        turn, self._turn = self._turn, None
-        if turn:
-            turn.rollback()
-        job = current_job.get()
-        if job and job.run.acts_directly and not self._finder.latest.announcement.undoes:
-            raise HostError("the editor has no undo.")
+    commit = rollback = begin
 
     def close(self) -> None:
         """Disconnect. The editor rolls back a script that is under way."""
         self._finder.close()
 
-    def _csharp_engine(self, allow: Sequence[str]) -> "Engine":
+    def csharp_engine(self, allow: Sequence[str]) -> "Engine":
         from hybrid.attach.engine import AttachedEngine
 
-        return AttachedEngine(self._finder, self._current_turn, allow)
+        return AttachedEngine(self._finder, self._transaction_of, allow)
 
-    def _current_turn(self) -> EditorTransaction:
-        if self._turn is None:
-            raise RuntimeError("an editor's tools work only through a registry that has it as a source")
-        return self._turn
+    def _transaction_of(self, context: RunContext) -> EditorTransaction:
+        transaction: EditorTransaction = context.data[self]
+        return transaction
 
     def _tool(self, spec: dict[str, Any]) -> Tool:
         handler = functools.partial(self._call, spec["name"], spec["effect"] != "read")
-        return tool_from_schema(spec, handler, effect=spec["effect"], group=spec["group"])
+        return tool_from_schema(spec, handler, effect=spec["effect"], group=spec["group"], takes_context=True)
 
-    def _call(self, name: str, changes: bool, arguments: dict[str, Any]) -> Any:
-        turn, job, body = self._current_turn(), current_job.get(), json.dumps(arguments).encode()
-        assert job
+    def _call(self, name: str, changes: bool, arguments: dict[str, Any], context: RunContext) -> Any:
+        body = json.dumps(arguments).encode()
         if len(body) > MOST_BODY_BYTES:
             raise ToolError(f"The editor takes at most {MOST_BODY_BYTES:,} bytes of arguments.")
 
@@ -111,10 +101,10 @@ class AttachedEditor:
             return request.receive()
 
         try:
-            answer = turn.ask(job.run, changes, perform)
+            answer = self._transaction_of(context).ask(changes, perform)
         except HostError as error:
             # A script that caught this and went on would build on changes that may be gone.
-            job.run.stop(Failure("host", str(error)))
+            context.abort(str(error))
             raise OutcomeUnknownError(str(error)) if isinstance(error, LostError) else Stopped from None
         if answer.type == "error":
             raise ToolError(answer.text)

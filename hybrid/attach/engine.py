@@ -16,7 +16,8 @@ from hybrid.attach.transaction import EditorTransaction
 from hybrid.catalog.catalog import Catalog
 from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.pool import hosts
-from hybrid.dispatch.engine import HostError, Outcome
+from hybrid.dispatch.engine import Outcome
+from hybrid.dispatch.errors import HostError
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.result import Failure
 from hybrid.dispatch.run import Run
@@ -41,10 +42,10 @@ class AttachedEngine:
     """`allow` has the executor's additions to the editor's own allowlist."""
 
     def __init__(
-        self, finder: Finder, current_turn: Callable[[], EditorTransaction], allow: Sequence[str]
+        self, finder: Finder, transaction_of: Callable[[Run], EditorTransaction], allow: Sequence[str]
     ) -> None:
         self._finder = finder
-        self._current_turn = current_turn
+        self._transaction_of = transaction_of
         self._allow = tuple(allow)
         self._latest: tuple[Catalog, Announcement, Compilation] | None = None
         self._builds: dict[str, _Build] = {}  # by code, the least recently used first
@@ -60,12 +61,12 @@ class AttachedEngine:
             return Outcome(
                 failure=Failure("denied", f"{editor.name} has no undo, so C# cannot run dry in it.")
             )
-        start = start_message(code, run.state_json, run.limits)
+        start = start_message(code, run.state_json, run.limits, run.args_json)
         build = self._build(start, run.catalog, editor, run.limits)
         if build.compiled.HasField("refusal"):
             return read_outcome(build.compiled.refusal)
         run.begin()
-        return self._current_turn().ask(run, True, lambda request: self._run(request, start, build, run))
+        return self._transaction_of(run).ask(True, lambda request: self._run(request, start, build, run))
 
     def restore(self) -> None:
         """No variable outlives a snippet."""
@@ -85,12 +86,12 @@ class AttachedEngine:
             connection.bindings_sent.add(build.compilation_key)
         key = hashlib.sha256((build.compilation_key + start.code).encode()).hexdigest()
         stream = SnippetStream(request, key, json.loads(build.compiled.snippet_json))
-        run.acts_directly = True
+        run.journal.acts_directly = self._transaction_of(run).ran_snippet = True
         try:
             # The user's editor is never killed: a snippet that is slow to stop is waited for.
             return relay(stream, start, run, grace_seconds=threading.TIMEOUT_MAX)
         except NotStartedError:
-            run.acts_directly = False
+            run.journal.acts_directly = self._transaction_of(run).ran_snippet = False
             raise
 
     def _build(self, start: Start, catalog: Catalog, editor: Announcement, limits: Limits) -> _Build:

@@ -8,9 +8,9 @@ from pathlib import Path
 from hybrid.attach.connection import Connection
 from hybrid.attach.handshake import ENDPOINT_FILE, IncompatibleError
 from hybrid.attach.request import POLL_SECONDS
+from hybrid.catalog.context import RunContext
 from hybrid.csharp.sdk.cache import announce
-from hybrid.dispatch.engine import HostError, Stopped
-from hybrid.dispatch.run import Run
+from hybrid.dispatch.errors import HostError
 
 _BRIEF_SECONDS = 2
 
@@ -22,18 +22,17 @@ class Finder:
         self._wait_seconds = wait_seconds
         self._connecting = threading.Lock()
         self._closed = False
-        self._patience: tuple[Run, float] | None = None
+        self._patience: tuple[RunContext, float] | None = None
         self.latest = self._connect_first()
 
-    def refresh(self, run: Run | None) -> None:
+    def refresh(self, run: RunContext | None) -> None:
         """Reconnect if need be. A run waits for a reload that has just begun, to see the new tools."""
         if self.latest.ending:
             with contextlib.suppress(HostError):
-                waits = run and not run.started
-                until = min(self._deadline(run), self.latest.ended_at + self._wait_seconds) if waits else 0
+                until = min(self._deadline(run), self.latest.ended_at + self._wait_seconds) if run else 0
                 self._reconnect(until, run)
 
-    def connection(self, run: Run | None) -> Connection:
+    def connection(self, run: RunContext | None) -> Connection:
         """A live connection. Raises HostError, or Stopped if the run is stopped while it waits."""
         if self.latest.ending:
             with run.clock_paused() if run else contextlib.nullcontext():
@@ -45,7 +44,7 @@ class Finder:
             self._closed = True
             self.latest.close()
 
-    def _deadline(self, run: Run | None) -> float:
+    def _deadline(self, run: RunContext | None) -> float:
         """However often a run asks, it waits only once for each reload."""
         if run is None:
             return 0
@@ -74,7 +73,7 @@ class Finder:
                     told = True
             time.sleep(POLL_SECONDS)
 
-    def _reconnect(self, until: float, run: Run | None) -> None:
+    def _reconnect(self, until: float, run: RunContext | None) -> None:
         while True:
             try:
                 with self._connecting:
@@ -89,6 +88,4 @@ class Finder:
                         f"{self.latest.announcement.name} did not come back within {self._wait_seconds:g} s: "
                         f"{error}. Is {self._project_dir} still open in it?"
                     ) from error
-            if run and run.stopped:
-                raise Stopped
-            time.sleep(POLL_SECONDS)
+            (run.sleep if run else time.sleep)(POLL_SECONDS)

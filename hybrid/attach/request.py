@@ -6,8 +6,8 @@ from typing import Any
 
 from hybrid.attach.connection import Connection
 from hybrid.attach.frames import Frame
-from hybrid.dispatch.engine import HostError
-from hybrid.dispatch.run import Run
+from hybrid.catalog.context import RunContext
+from hybrid.dispatch.errors import HostError
 
 POLL_SECONDS = 0.05
 _NOTABLE_IDLE_SECONDS = 0.4
@@ -30,7 +30,7 @@ class LostError(HostError):
 class Request:
     """It is sent once, by `send`. If a `run` is given, stopping that withdraws it or stops its snippet."""
 
-    def __init__(self, connection: Connection, stall_seconds: float, run: Run | None = None) -> None:
+    def __init__(self, connection: Connection, stall_seconds: float, run: RunContext | None = None) -> None:
         self.connection = connection
         self._stall_seconds = stall_seconds
         self._run = run
@@ -73,7 +73,7 @@ class Request:
             raise LostError(frozen)
         if self._run and self._run.stopped:
             if silence >= _NOTABLE_SILENCE_SECONDS:
-                self._run.notes.append(frozen)
+                self._run.note(frozen)
             self._run = None
             self.send("stop")
         elif time.monotonic() >= self._check_at:

@@ -5,7 +5,7 @@ from typing import Any
 
 from hybrid.attach.request import Request
 from hybrid.csharp.rpc.protocol import finished_of
-from hybrid.dispatch.engine import HostError
+from hybrid.dispatch.errors import HostError
 from hybrid.remote.run_pb2 import Call, Down, Output, Up
 
 

@@ -10,8 +10,9 @@ from typing import TypeVar
 from hybrid.attach.connection import Connection
 from hybrid.attach.finder import Finder
 from hybrid.attach.request import LostError, NotStartedError, ReloadedError, Request
-from hybrid.dispatch.engine import HostError, Stopped
-from hybrid.dispatch.run import Run
+from hybrid.catalog.context import RunContext
+from hybrid.catalog.source import Transaction
+from hybrid.dispatch.errors import HostError, Stopped
 
 Result = TypeVar("Result")
 
@@ -21,16 +22,21 @@ _UNCONFIRMED = (
 )
 
 
-class EditorTransaction:
-    def __init__(self, finder: Finder, stall_seconds: float) -> None:
+class EditorTransaction(Transaction):
+    begins_with_run = True  # even a read holds the editor, which the end of the run must free
+
+    def __init__(self, run: RunContext, finder: Finder, stall_seconds: float) -> None:
+        self.ran_snippet = False
+        self._run = run
         self._finder = finder
         self._stall_seconds = stall_seconds
         self._used: Connection | None = None
         self._changed = False
         self._hindered = False
 
-    def ask(self, run: Run, changes: bool, perform: Callable[[Request], Result]) -> Result:
+    def ask(self, changes: bool, perform: Callable[[Request], Result]) -> Result:
         """Let `perform` send one request and follow it. It is asked again only if that never started."""
+        run = self._run
         while True:
             changed = self._changed
             connection = self._used if self._used and changed else self._finder.connection(run)
@@ -44,8 +50,11 @@ class EditorTransaction:
                 self._hindered = True
                 if not run.stopped:
                     raise
-                run.notes.append(str(error))
+                run.note(str(error))
                 raise Stopped from None
+
+    def begin(self) -> None:
+        """The editor begins by itself, at the first change."""
 
     def commit(self) -> None:
         try:
@@ -64,6 +73,8 @@ class EditorTransaction:
             raise HostError("the editor will do it as soon as its main thread pumps again.") from None
         except LostError:
             raise HostError(_UNCONFIRMED) from None
+        if self.ran_snippet and not self._finder.latest.announcement.undoes:
+            raise HostError("the editor has no undo.")
 
     def _end(self, how: str) -> None:
         if self._used is None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from hybrid.agent.loop import Budget, Loop, Observer
 from hybrid.agent.modes import LANGUAGES
 from hybrid.agent.providers.base import Provider
-from hybrid.agent.toolkit import Toolkit
+from hybrid.agent.toolkit import Toolkit, presenter_of
 from hybrid.agent.transcript import AgentResult, ToolCall, Turn
 from hybrid.bench import billing
 from hybrid.bench.records import MODES, Charge, Outcome, Trial
@@ -80,24 +80,21 @@ def _only_reads_definitions(call: ToolCall) -> bool:
     return asks_proxy or call.name in ("read_tools", "load_tools")
 
 
-class _ReplayToolkit(Toolkit):
-    def _warm_up(self) -> None:
-        """A replay has no wait for the model in which to hide this, and it would disturb the timings."""
-
-
 async def attempt(bench: Bench, plan: Plan) -> Trial:
     with contextlib.ExitStack() as stack:
         # Other trials' streams go on while a world is built, checked and drawn.
         scenario = await asyncio.to_thread(stack.enter_context, opened(plan.case.task, plan.seed))
         executor = stack.enter_context(Executor(scenario.registry))
         settings = bench.store.results.settings
-        toolkit = (Toolkit if settings.model else _ReplayToolkit)(executor, plan.mode)
-        if not settings.model and toolkit._languages:
-            await executor.arun("_ = 0;", toolkit._languages[0])
+        toolkit = Toolkit(executor, plan.mode)
+        if not settings.model and presenter_of(toolkit).languages:
+            await executor.arun("_ = 0;", presenter_of(toolkit).languages[0])
         tools = toolkit.tools()
         budget = Budget(settings.max_turns, bench.max_cost)
         referee = _Referee(bench, plan.case.task.one_turn)
         loop = Loop(scenario.prompt, toolkit, bench.provider(plan, scenario), budget, referee)
+        # A replay has no wait for the model in which to hide a warm-up, which would disturb the timings.
+        loop.warms_up = bool(settings.model)
         outcome, problems = await _play(loop, scenario)
         result = loop.result
         prefix = TOOL_USE_PREAMBLE + sum(map(estimate, [toolkit.prompt, *map(compact, tools)]))

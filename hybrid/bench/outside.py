@@ -22,9 +22,11 @@ from hybrid.bench.task import opened, problems_of
 from hybrid.catalog.errors import ToolError
 from hybrid.dispatch.direct import DirectCall
 from hybrid.dispatch.engine import Outcome
-from hybrid.dispatch.result import Call, Failure, RunResult
+from hybrid.dispatch.journal import Call
+from hybrid.dispatch.listener import Listener
+from hybrid.dispatch.result import Failure, RunResult
 from hybrid.dispatch.run import Run
-from hybrid.executor import Executor
+from hybrid.executor import Executor, session_of
 
 RECORD = "calls.jsonl"
 PROMPT = "prompt.txt"
@@ -78,17 +80,23 @@ def serve(
 
     path = folder / RECORD
     suite = Path(case.suite).resolve().as_posix() if case.suite.endswith(".py") else case.suite
-    with held(folder), opened(case.task, seed) as scenario, Executor(scenario.registry) as executor:
-        if path.exists() and path.stat().st_size and len(read_lines(path, "hybrid-bench-calls")) > 1:
-            raise BenchError(f"{folder} already holds an attempt. Choose another --out.")
 
-        def record(name: str, arguments: dict[str, Any], result: RunResult) -> None:
+    class Recorder(Listener):
+        def use_ended(self, name: str, arguments: Any, result: RunResult) -> None:
             calls = [Made(tool=call.tool, arguments=call.arguments, ok=call.ok) for call in result.calls]
             append(file, Use(name=name, arguments=arguments, ok=result.ok, text=result.text, calls=calls))
 
+    with (
+        held(folder),
+        opened(case.task, seed) as scenario,
+        Executor(scenario.registry, listeners=[Recorder()]) as executor,
+    ):
+        if path.exists() and path.stat().st_size and len(read_lines(path, "hybrid-bench-calls")) > 1:
+            raise BenchError(f"{folder} already holds an attempt. Choose another --out.")
+
         try:
             task = f"Your task: {scenario.prompt}"
-            gateway = Gateway(executor, mode, instructions=task, shared=True, on_result=record)
+            gateway = Gateway(executor, mode, instructions=task, shared=True)
         except ValueError as error:
             raise BenchError(str(error)) from error
         (folder / PROMPT).write_text(scenario.prompt + "\n", encoding="utf-8")
@@ -112,7 +120,7 @@ def grade(folder: Path) -> Grade:
         Executor(scenario.registry) as executor,
     ):
         for use in uses:
-            result = executor._perform(executor._call_job(_Repeat(use)))
+            result = session_of(executor).perform(session_of(executor).call_job(_Repeat(use)))
             if use.ok and result.error:
                 raise BenchError(f"The calls of {use.name} cannot be made again: {result.error.message}")
             again = result.calls

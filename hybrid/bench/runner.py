@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from hybrid.agent.cost import Usage, cost_of
 from hybrid.agent.modes import LANGUAGES
+from hybrid.agent.presenter import usable_languages
 from hybrid.agent.providers import provider_for
 from hybrid.agent.providers.base import Provider
-from hybrid.agent.toolkit import usable_languages
 from hybrid.bench.attempt import Bench, Plan, attempt
 from hybrid.bench.errors import BenchError
 from hybrid.bench.records import MODES, Settings, Trial
@@ -19,6 +19,7 @@ from hybrid.bench.replay.provider import Replay
 from hybrid.bench.suites import Case
 from hybrid.bench.task import Scenario
 from hybrid.bench.tokens import estimate
+from hybrid.catalog.registry import contents_of
 
 REPLAY_PRICES = "anthropic:claude-sonnet-5-5"
 _MOST_FAILURES_IN_A_ROW = 5
@@ -93,7 +94,7 @@ def live(settings: Settings, base_url: str | None) -> Providers:
 
 def replayed(settings: Settings) -> Providers:
     def provider(plan: Plan, scenario: Scenario) -> Provider:
-        player = Player(plan.case.task, plan.mode, scenario.registry._catalog())
+        player = Player(plan.case.task, plan.mode, contents_of(scenario.registry).catalog())
         return Replay(player, Meter(estimate, settings.min_cache_tokens), str(settings.prices))
 
     return provider

@@ -8,7 +8,7 @@ from typing import Any
 
 from hybrid.bench.errors import BenchError
 from hybrid.catalog.registry import Registry
-from hybrid.dispatch.result import Call
+from hybrid.dispatch.journal import Call
 
 Scripts = Generator[str, str, None]
 """Yields each script, and is sent the text that the model would read."""

@@ -35,12 +35,23 @@ class Catalog:
         """The tool that has `name` on the wire, in Python or in C#."""
         return self._aliases.get(name) or self._aliases.get(name.removesuffix("Async"))
 
+    def search(self, query: str) -> list[Tool]:
+        """The tools that match some plain words, best first."""
+        named = self.find(query.strip())
+        ranked = [tool for tool in self.index.rank(query) if tool is not named]
+        return [named, *ranked] if named else ranked
+
     def spellings(self, tool: Tool) -> tuple[str, str, str]:
         return tool.name, self.python_names[tool.name], self.csharp_names[tool.name]
 
-    def unknown(self, name: str) -> str:
+    def all_names(self, tool: Tool) -> set[str]:
+        """Also the names that it had before a clash gave it a prefix, which must not free it from a rule."""
+        return {*self.spellings(tool), *names.spellings_of(tool.original_name)}
+
+    def unknown(self, name: str, among: Iterable[Tool] | None = None) -> str:
         """The message for a name that `find` does not know."""
-        return f"There is no tool named {name!r}.{names.did_you_mean(name, self.tools)}"
+        known = self.tools if among is None else [tool.name for tool in among]
+        return f"There is no tool named {name!r}.{names.did_you_mean(name, known)}"
 
     @cached_property
     def type_names(self) -> dict[Named, str]:
@@ -69,7 +80,7 @@ class Catalog:
         return declared
 
     @cached_property
-    def pins_changes(self) -> bool:
+    def changes_on_main_thread(self) -> bool:
         """Whether some undoable tool must run on the main thread, and so its transaction too."""
         return any(tool.main_thread and tool.effect == "undoable" for tool in self)
 

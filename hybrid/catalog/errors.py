@@ -25,3 +25,7 @@ class DeniedError(ToolError):
 
 class OutcomeUnknownError(ToolError):
     """The call was sent but never answered. It may have taken effect, and must not be sent again."""
+
+
+class PartlyDoneError(ToolError):
+    """The call failed, but may have done some of its work first, as a batch can."""

@@ -6,7 +6,6 @@ import inspect
 import typing
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated, Any, NotRequired, cast
 
 import docstring_parser
@@ -16,22 +15,12 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 from typing_extensions import TypedDict
 
+from hybrid.catalog.context import RunContext
 from hybrid.catalog.hints import type_hints
 from hybrid.catalog.schema import Schema
-from hybrid.catalog.tool import Effect, Tool
+from hybrid.catalog.tool import Effect, Tool, TypedFunction
 
 _EMPTY = inspect.Parameter.empty
-
-
-@dataclass(frozen=True)
-class TypedFunction:
-    """How JSON becomes a function's arguments, and its result becomes JSON."""
-
-    arguments: TypeAdapter[dict[str, Any]]
-    result: TypeAdapter[Any]
-    description: str
-    inputs: Schema
-    outputs: Schema
 
 
 _known: "weakref.WeakKeyDictionary[object, dict[object, TypedFunction]]" = weakref.WeakKeyDictionary()
@@ -59,6 +48,7 @@ def tool_from_function(
     concurrent: bool,
     main_thread: bool,
     keywords: str = "",
+    pinned: bool = False,
 ) -> Tool:
     original = function
     bound: set[str] = set()
@@ -71,10 +61,8 @@ def tool_from_function(
     parameters = [p for p in inspect.signature(function).parameters.values() if p.name not in bound]
     declared = original if inspect.isroutine(original) else type(original).__call__
     typed = _typed_function(name, parameters, declared, inspect.getdoc(original) or "")
-    options = effect, group, concurrent, main_thread
-    return Tool(
-        name, typed.description, typed.inputs, typed.outputs or None, *options, function, typed, keywords
-    )
+    options = effect, group, concurrent, main_thread, function, typed, keywords, pinned
+    return Tool(name, typed.description, typed.inputs, typed.outputs or None, *options)
 
 
 def _typed_function(
@@ -86,6 +74,8 @@ def _typed_function(
     key = (*map(str, parameters), documentation)
     if key not in known:
         hints = type_hints(name, declared)
+        context = next((p.name for p in parameters if hints.get(p.name) is RunContext), "")
+        parameters = [parameter for parameter in parameters if parameter.name != context]
         try:
             arguments, result = (
                 _arguments_adapter(name, parameters, hints),
@@ -100,7 +90,7 @@ def _typed_function(
         description = (docstring.description or "").strip()
         if docstring.returns and docstring.returns.description:
             description += f"\nReturns: {docstring.returns.description}"
-        known[key] = TypedFunction(arguments, result, description, inputs, outputs)
+        known[key] = TypedFunction(arguments, result, description, inputs, outputs, context)
     return known[key]
 
 

@@ -3,6 +3,7 @@
 import builtins
 import keyword
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 
 _PYTHON_GLOBALS = {
@@ -27,11 +28,23 @@ _CSHARP_KEYWORDS = frozenset(
     protected public readonly ref return sbyte sealed short sizeof stackalloc static string struct switch this
     throw true try typeof uint ulong unchecked unsafe ushort using virtual void volatile while""".split()  # noqa: SIM905
 )
+_LETTERS_MARKS_AND_DIGITS = ("Lu", "Ll", "Lt", "Lm", "Lo", "Nl", "Mn", "Mc", "Nd")
+
+
+def _underscored(wire: str) -> str:
+    """`wire` with `_` for each character that Python or C# would not take in a name. Any script is fine."""
+    if wire.isascii():
+        return re.sub(r"\W", "_", wire)
+    return "".join(
+        c if c <= "\uffff" and unicodedata.category(c) in _LETTERS_MARKS_AND_DIGITS else "_"
+        for c in unicodedata.normalize("NFKC", wire)  # as Python does with the names in a script
+        if f"_{c}".isidentifier() or not c.isalpha()
+    )
 
 
 def python_parameter(wire: str) -> str:
-    name = re.sub(r"[^A-Za-z0-9_]", "_", wire)
-    if not name or name[0].isdigit():
+    name = _underscored(wire)
+    if not name.isidentifier():
         name = "_" + name
     return name + "_" if keyword.iskeyword(name) or name == "__debug__" else name
 
@@ -42,13 +55,17 @@ def python_function(wire: str) -> str:
 
 
 def pascal_case(wire: str) -> str:
-    name = "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", wire))
+    name = "".join(word[0].upper() + word[1:] for word in _underscored(wire).split("_") if word)
     return name if name[:1].isalpha() else "_" + name
 
 
 def csharp_method(wire: str) -> str:
     name = pascal_case(wire)
     return name + "_" if name in _CSHARP_GLOBALS else name
+
+
+def spellings_of(wire: str) -> tuple[str, str, str]:
+    return wire, python_function(wire), csharp_method(wire)
 
 
 def csharp_parameter(wire: str) -> str:

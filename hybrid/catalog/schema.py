@@ -12,6 +12,8 @@ Schema = dict[str, Any]
 
 _SCALARS = ("string", "integer", "number", "boolean", "null")
 _TEXT_FORMATS = ("date-time", "date", "time", "duration", "uuid", "uri", "email")
+_TYPE_LIMIT = 2**31 - 1
+"""A bound this far out is only the range of the server's number type."""
 
 
 def read_type(schema: Schema, title: str) -> Type:
@@ -59,7 +61,7 @@ class _Reader:
         schema = _as_dict(schema)
         parts = list(schema.get("allOf", ()))
         if (reference := schema.get("$ref")) and reference not in seen:
-            parts.append(self._resolve(reference))
+            parts.append(resolve(self._root, reference))
             seen |= {reference}
         merged = {key: value for key, value in schema.items() if key not in ("allOf", "$ref")}
         for part in (self.flatten(part, seen) for part in parts):
@@ -114,18 +116,20 @@ class _Reader:
             # A cycle that passes through no record has no name to refer to, and reads as "anything".
             self._references[reference] = ANY
             title = _title_of(reference) or title
-            self._references[reference] = self.read(self._resolve(reference), title, reference)
+            self._references[reference] = self.read(resolve(self._root, reference), title, reference)
         return self._references[reference]
 
-    def _resolve(self, reference: str) -> Any:
-        if not reference.startswith("#"):
-            return {}
-        target: Any = self._root
-        for step in unquote(reference).split("/")[1:]:
-            if isinstance(target, list):
-                target = {str(index): item for index, item in enumerate(target)}
-            target = _as_dict(target).get(step.replace("~1", "/").replace("~0", "~"))
-        return target
+
+def resolve(root: Schema, reference: str) -> Any:
+    """The part of `root` that a `$ref` names. One that leads elsewhere allows anything."""
+    if not reference.startswith("#"):
+        return {}
+    target: Any = root
+    for step in unquote(reference).split("/")[1:]:
+        if isinstance(target, list):
+            target = {str(index): item for index, item in enumerate(target)}
+        target = _as_dict(target).get(step.replace("~1", "/").replace("~0", "~"))
+    return target
 
 
 def _as_dict(schema: Any) -> Schema:
@@ -158,7 +162,11 @@ def _describe(schema: Schema) -> str:
     """A field's description, with the bounds and format that its type cannot show."""
     signs = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
     parts = [schema, *map(_as_dict, _branches(schema))]
-    bounds = [f"{sign} {part[key]}" for part in parts for key, sign in signs.items() if key in part]
+    given = [(sign, part[key]) for part in parts for key, sign in signs.items() if key in part]
+    bounds = [
+        f"{sign} {at}" for sign, at in given if not isinstance(at, int | float) or abs(at) < _TYPE_LIMIT
+    ]
+    bounds = [] if bounds in ([">= 0"], ["> 0"]) else bounds  # nobody asks for a negative count or size
     bounds += [part["format"] for part in parts if part.get("format") in _TEXT_FORMATS]
     description = next((part["description"] for part in parts if part.get("description")), "")
     return f"{description} ({', '.join(bounds)})".strip() if bounds else description

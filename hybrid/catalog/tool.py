@@ -3,18 +3,35 @@
 import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from hybrid.catalog import names
+from hybrid.catalog.complexity import check_complexity
 from hybrid.catalog.dialects import modernise
 from hybrid.catalog.schema import Schema, read_parameters, read_type
-from hybrid.catalog.types import ANY, Field, Record, Type
+from hybrid.catalog.types import ANY, STRING, Choice, Field, Record, Type, options_of
 
 if TYPE_CHECKING:
-    from hybrid.catalog.functions import TypedFunction
+    from pydantic import TypeAdapter
 
 Effect = Literal["read", "undoable", "irreversible"]
+
+_SWITCHES = ("action", "op", "operation")
+_SWITCHES_IF_LISTED = ("command", "subcommand", "method", "verb")
+
+
+@dataclass(frozen=True)
+class TypedFunction:
+    """How JSON becomes a function's arguments, and its result becomes JSON."""
+
+    arguments: "TypeAdapter[dict[str, Any]]"
+    result: "TypeAdapter[Any]"
+    description: str
+    inputs: Schema
+    outputs: Schema
+    context_parameter: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +50,23 @@ class Tool:
     handler: Callable[..., Any] = field(repr=False)
     """Takes one dict of arguments, or keyword arguments if `typed` is set."""
 
-    typed: "TypedFunction | None" = field(default=None, repr=False)
+    typed: TypedFunction | None = field(default=None, repr=False)
     keywords: str = field(default="", repr=False)
+    pinned: bool = field(default=False, repr=False)
+    takes_context: bool = field(default=False, repr=False)
+    """Whether a handler that takes a dict also takes the run's context, after it."""
+    delegates: bool = field(default=False, repr=False)
+    """Whether it acts only through other tools' calls, so that those are judged in its place."""
+    action_parameter: str = field(default="", repr=False)
+    """Names `switch`, where the schema does not show it."""
+    action_effects: Mapping[str, Effect] = field(default_factory=dict, repr=False)
+    """Globs of actions, each with its effect. The first that matches counts, and else `effect` does."""
+    original_name: str = field(default="", repr=False)
+    """What its source calls it. After a clash, `name` has a prefix."""
+    source: object = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "original_name", self.original_name or self.name)
         if not isinstance(self.name, str) or not self.name.strip():
             raise ValueError(f"a tool needs a name, but got {self.name!r}")
         if self.effect not in get_args(Effect):
@@ -54,6 +84,31 @@ class Tool:
     @property
     def parameters(self) -> list[Field]:
         return self.signature.fields
+
+    @cached_property
+    def switch(self) -> Field | None:
+        """The parameter that chooses among its actions, if it has several."""
+        by_name = {parameter.name: parameter for parameter in self.parameters}
+        if self.action_parameter:
+            return by_name.get(self.action_parameter)
+        listed = (name for name in _SWITCHES + _SWITCHES_IF_LISTED if _choices(by_name.get(name)))
+        free = (name for name in _SWITCHES if name in by_name and STRING in options_of(by_name[name].type))
+        return by_name.get(next(listed, "") or next(free, ""))
+
+    @cached_property
+    def actions(self) -> list[str]:
+        """Those that the schema lists."""
+        return _choices(self.switch)
+
+    def action_in(self, arguments: Mapping[str, Any]) -> str:
+        action = self.switch and (arguments.get(self.switch.name) or self.switch.default)
+        return action if isinstance(action, str) else ""
+
+    def effect_of(self, action: str) -> Effect:
+        """Servers that take free text for an action commonly ignore its case, and so does this."""
+        folded = action.strip().lower()
+        found = (effect for glob, effect in self.action_effects.items() if fnmatchcase(folded, glob.lower()))
+        return next(found, self.effect) if action else self.effect
 
     @cached_property
     def python_parameters(self) -> dict[str, str]:
@@ -82,16 +137,26 @@ class Tool:
         return read_type(modernise(self.output_schema), names.pascal_case(self.name) + "Result")
 
 
+def _choices(parameter: Field | None) -> list[str]:
+    options = options_of(parameter.type) if parameter else ()
+    values = (value for option in options if isinstance(option, Choice) for value in option.values)
+    return list(dict.fromkeys(value for value in values if isinstance(value, str)))
+
+
 def tool_from_schema(
     spec: Mapping[str, Any],
-    handler: Callable[[dict[str, Any]], Any],
+    handler: Callable[..., Any],
     *,
     effect: Effect | None = None,
     group: str = "",
     concurrent: bool = False,
     main_thread: bool = False,
+    **more: Any,
 ) -> Tool:
-    """The tool for one entry of an MCP `tools/list` reply. Without `effect`, its read-only hint decides."""
+    """The tool for one entry of an MCP `tools/list` reply. Without `effect`, its read-only hint decides.
+
+    `more` has further fields of `Tool`. Raises ValueError for an entry that cannot be used.
+    """
     if not isinstance(spec, Mapping) or "name" not in spec:
         raise ValueError(f"a tool's spec is an object with 'name' and 'inputSchema', not {spec!r:.200}")
     name = spec["name"]
@@ -100,7 +165,12 @@ def tool_from_schema(
     for key, schema in (("inputSchema", inputs), ("outputSchema", outputs)):
         if not isinstance(schema, dict | None):
             raise ValueError(f"{name}: {key} must be a JSON Schema object, not {schema!r:.200}")
-    read_only = (spec.get("annotations") or {}).get("readOnlyHint") is True
+        try:
+            check_complexity(schema or {})
+        except ValueError as error:
+            raise ValueError(f"{name}: its {key} cannot be used, because {error}") from None
+    hints = spec.get("annotations")
+    read_only = isinstance(hints, Mapping) and hints.get("readOnlyHint") is True
     return Tool(
         name,
         str(spec.get("description") or ""),
@@ -111,4 +181,5 @@ def tool_from_schema(
         concurrent,
         main_thread,
         handler,
+        **more,
     )

@@ -10,8 +10,10 @@ from hybrid.cli.agent import agent
 from hybrid.cli.bench import bench
 from hybrid.cli.demo import demo
 from hybrid.cli.doctor import doctor
+from hybrid.cli.init import init
 from hybrid.cli.run import run
 from hybrid.cli.serve import serve
+from hybrid.cli.settings import CommandsWithSettings
 from hybrid.cli.tools import tools
 
 
@@ -24,7 +26,11 @@ def _show_version(asked: bool) -> None:
 
 
 app = typer.Typer(
-    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    cls=CommandsWithSettings,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
 )
 
 
@@ -40,6 +46,7 @@ def _hybrid(
     """
 
 
+app.command()(init)
 app.command()(demo)
 app.command()(run)
 app.add_typer(tools, name="tools")

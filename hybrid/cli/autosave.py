@@ -79,4 +79,4 @@ class Autosave:
             return
         sentences, self._untold = self._file.save() + self._untold, []
         if job := current_job.get():
-            job.run.notes.extend(sentences)
+            job.run.journal.notes.extend(sentences)

@@ -21,6 +21,7 @@ def demo(
 ) -> None:
     """Build a village in Python and C#. Needs no key and no configuration."""
     from hybrid import Editor, Executor, Toolkit
+    from hybrid.executor import session_of
 
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -29,7 +30,7 @@ def demo(
     typer.echo("Two prepared scripts stand in for a model: this is not a model's live work.")
     editor = Editor()
     with Executor(editor.registry) as executor:
-        executor._warm_up("csharp")
+        session_of(executor).warm_up("csharp")
         steps = [_step(executor, *step) for step in _STEPS]
         as_scripts, as_json = (_prompt_size(Toolkit(executor, mode)) for mode in ("hybrid", "json"))
     _heading("Context, in characters")

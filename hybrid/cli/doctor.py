@@ -9,7 +9,7 @@ def doctor() -> None:
     """Check, and set up, what C# needs."""
     from hybrid.catalog.registry import Registry
     from hybrid.csharp.sdk import build, toolchain
-    from hybrid.dispatch.engine import HostError
+    from hybrid.dispatch.errors import HostError
     from hybrid.executor import Executor
 
     _report("Cache", toolchain.cache_dir())

@@ -74,7 +74,13 @@ class RunFlags(SourceFlags):
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Built-in editor: save here, not over --scene.")
     ] = None
-    timeout: Annotated[float, Option(metavar="SECONDS", help="The time limit of a script.")] = 30
+    timeout: Annotated[
+        float | None,
+        Option(
+            metavar="SECONDS",
+            help="A script's time limit. By default 600, with 30 for one call and 30 for its own work.",
+        ),
+    ] = None
     max_calls: Annotated[int, Option(metavar="N", min=0, help="The call limit of a script.")] = 10_000
     isolation: Annotated[Literal["inprocess", "process"], Option(help="Where Python runs.")] = "inprocess"
     allow: Annotated[list[str] | None, Option(metavar="GLOB", help="Allow only these tools.")] = None

@@ -28,6 +28,7 @@ def serve(
 
     from hybrid.cli.autosave import save_after_each_script
     from hybrid.cli.workspace import open_workspace
+    from hybrid.executor import session_of
     from hybrid.mcp.gateway import Gateway
     from hybrid.mcp.http import check_exposure, serve_http
     from hybrid.mcp.stdio import Stdio
@@ -45,9 +46,11 @@ def serve(
             gateway = Gateway(workspace.executor, flags.mode, instructions=flags.instructions)
         except ValueError as error:
             refuse(error)
-        if reason := gateway.clients.first.toolkit._no_csharp:
+        if reason := gateway.clients.first.presenter.no_csharp:
             _say(f"Offering only Python. {reason}")
-        tools = f"Serving {len(workspace.executor._permitted_tools())} tools in the mode {flags.mode}"
+        tools = (
+            f"Serving {len(session_of(workspace.executor).permitted_tools())} tools in the mode {flags.mode}"
+        )
         if stdio:
             _say(f"{tools} on standard input and output.")
             return asyncio.run(stdio.serve(gateway))

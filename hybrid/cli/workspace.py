@@ -5,20 +5,24 @@ import importlib
 import importlib.util
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
-import hybrid
-from hybrid import Executor, Limits, Registry
-from hybrid.agent.approval import Approval
+from hybrid import Executor, Limits, Listener, Registry
+from hybrid.catalog.registry import contents_of
+from hybrid.catalog.rules import Rule
+from hybrid.cli.asking import ask_in_terminal
+from hybrid.cli.attaching import attach
 from hybrid.cli.errors import refuse
 from hybrid.cli.flags import RunFlags, SourceFlags
-from hybrid.dispatch.permissions import Permissions
+from hybrid.cli.servers import open_servers
+from hybrid.dispatch.questions import Supervision
+from hybrid.executor import session_of
 
 if TYPE_CHECKING:
     from hybrid.editor import Editor
@@ -33,32 +37,41 @@ class Workspace:
 
 
 @contextlib.contextmanager
-def open_workspace(flags: RunFlags) -> Iterator[Workspace]:
-    if not flags.timeout > 0:
+def open_workspace(flags: RunFlags, listeners: Sequence[Listener] = ()) -> Iterator[Workspace]:
+    if flags.timeout is not None and not flags.timeout > 0:
         refuse(f"--timeout must be more than 0 seconds, not {flags.timeout}")
     if flags.out and flags.out.suffix.lower() not in (".glb", ".gltf"):
         refuse(f"--out must name a .glb or .gltf file, not {flags.out}")
     with open_sources(flags) as (registry, editor):
         executor = Executor(
             registry,
-            limits=Limits(seconds=flags.timeout, calls=flags.max_calls),
+            limits=_limits(flags),
             isolation=flags.isolation,
             allow=flags.allow or None,
             deny=flags.deny,
-            approve=Approval(flags.ask) if flags.ask else None,
+            listeners=listeners,
             csharp_allow=flags.csharp_allow or (),
         )
+        ask = Rule(flags.ask or (), wide=True)
+        session_of(executor).permissions.supervision = Supervision(ask, flags.review, ask_in_terminal)
         with executor:
             _warn_of_idle_rules(flags, registry)
             yield Workspace(executor, editor, flags.out or flags.scene)
+
+
+def _limits(flags: RunFlags) -> Limits:
+    """By default a script may take long for as long as its calls keep being answered."""
+    if flags.timeout is None:
+        return Limits(seconds=600, script_seconds=30, call_seconds=30, calls=flags.max_calls)
+    return Limits(seconds=flags.timeout, calls=flags.max_calls)
 
 
 def _warn_of_idle_rules(flags: RunFlags, registry: Registry) -> None:
     """A mistyped rule would otherwise protect nothing, in silence."""
     for flag, globs in (("--allow", flags.allow), ("--deny", flags.deny), ("--ask", flags.ask)):
         for glob in globs or ():
-            catalog, rule = registry._catalog(), Permissions(None, [glob], None)
-            if not any(rule.refusal(catalog, tool) for tool in catalog):
+            catalog, rule = contents_of(registry).catalog(), Rule(glob, wide=flag != "--allow")
+            if not any(rule.may_match(catalog.all_names(tool), tool) for tool in catalog):
                 typer.echo(f"Warning: {flag} {glob} matches none of the {len(catalog)} tools.", err=True)
 
 
@@ -66,22 +79,24 @@ def _warn_of_idle_rules(flags: RunFlags, registry: Registry) -> None:
 def open_sources(flags: SourceFlags) -> Iterator[tuple[Registry, "Editor | None"]]:
     if flags.effect and not flags.mcp:
         refuse("--effect is for the tools of --mcp")
-    if not (flags.tools or flags.mcp or flags.attach):
-        editor = _open_editor(flags)
-        yield editor.registry, editor
-        return
-    if flags.scene or flags.assets or getattr(flags, "out", None):
-        refuse("--scene, --assets and --out are for the built-in editor, not for --tools, --mcp or --attach")
-    with contextlib.closing(_load_registry(flags.tools) if flags.tools else Registry()) as registry:
+    built_in = flags.editor or not (flags.tools or flags.mcp or flags.attach)
+    if not built_in and (flags.scene or flags.assets or getattr(flags, "out", None)):
+        if flags.tools or flags.attach:
+            refuse("--scene, --assets and --out are for the built-in editor: add --editor to offer that too")
+        built_in = True
+    editor = _open_editor(flags) if built_in else None
+    registry = editor.registry if editor else _load_registry(flags.tools) if flags.tools else Registry()
+    with contextlib.closing(registry):
         try:
+            if editor and flags.tools:
+                contents_of(registry).absorb(contents_of(_load_registry(flags.tools)))
             if flags.mcp:
-                effects: Any = dict(rule.partition("=")[::2] for rule in flags.effect or ())
-                registry.add_source(hybrid.McpServers(flags.mcp, effects=effects))
+                registry.add_source(open_servers(flags))
             if flags.attach:
-                registry.add_source(hybrid.AttachedEditor(flags.attach))
+                registry.add_source(attach(flags))
         except (OSError, ValueError) as error:
             refuse(error)
-        yield registry, None
+        yield registry, editor
 
 
 def _open_editor(flags: SourceFlags) -> "Editor":

@@ -6,14 +6,15 @@ import functools
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 
-from hybrid.dispatch.job import CANCELLED, Job
+from hybrid.dispatch.job import Job
 from hybrid.dispatch.result import RunResult
+from hybrid.dispatch.run import CANCELLED
 
 
 async def perform_async(job: Job) -> RunResult:
     """Cancelling the task cancels the run, and takes effect once the run has rolled back."""
     job.loop = loop = asyncio.get_running_loop()
-    main = job.session.shared.main_thread
+    main = job.environment.shared.main_thread
     # The loop's own pool is left free: async tools may need it, and waiting runs could fill it.
     watcher = ThreadPoolExecutor(1, "hybrid-watch")
     wake = functools.partial(loop.call_soon_threadsafe, main.pump) if main.is_current else lambda: None

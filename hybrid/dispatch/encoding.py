@@ -17,8 +17,8 @@ from hybrid.catalog.tool import Tool
 class ResultEncoder:
     """Encodes the results of one run, and sets their pictures aside."""
 
-    def __init__(self) -> None:
-        self.images: list[Image] = []
+    def __init__(self, images: list[Image]) -> None:
+        self.images = images
 
     def for_tool(self, tool: Tool) -> Callable[[Any], bytes]:
         encode = self._typed(tool) if tool.typed and tool.output_schema else self._untyped

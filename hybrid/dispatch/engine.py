@@ -1,14 +1,12 @@
 """What the executor needs from a language."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from hybrid.catalog.catalog import Catalog
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.result import Failure
-
-if TYPE_CHECKING:
-    from hybrid.dispatch.run import Run
+from hybrid.dispatch.run import Run
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Outcome:
 class Runner(Protocol):
     """Runs scripts, one at a time."""
 
-    def execute(self, code: str, run: "Run") -> Outcome:
+    def execute(self, code: str, run: Run) -> Outcome:
         """Compile `code`, call `run.begin()`, and run it with `run.call` and `run.write`.
 
         It returns soon after `run.on_stop` fires, but never while one of its calls is under way.
@@ -47,11 +45,3 @@ class Engine(Runner, Protocol):
         """Forget the variables."""
 
     def close(self) -> None: ...
-
-
-class HostError(Exception):
-    """What runs the script, or holds its transaction, is at fault rather than the script."""
-
-
-class Stopped(BaseException):
-    """Unwinds a script whose run was stopped. The reason is kept on the run, out of the script's reach."""

@@ -10,6 +10,12 @@ class Limits:
     seconds: float = 30
     """Wall time, tools included. Starting a host, compiling and waiting for approval do not count."""
 
+    script_seconds: float = float("inf")
+    """The part of that time in which no tool call is under way."""
+
+    call_seconds: float = float("inf")
+    """How long one tool call may take, counted from its start or from its latest report of progress."""
+
     calls: int = 10_000
     """Tool calls, failed ones included."""
 

@@ -1,39 +1,62 @@
-"""The owner's rules on which tools may be called."""
+"""The owner's rules on which tools may be called, and on what must be approved first."""
 
-from collections.abc import Awaitable, Callable, Iterable
-from fnmatch import fnmatchcase
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from typing import Any
 
 from hybrid.catalog.catalog import Catalog
+from hybrid.catalog.rules import Rule
 from hybrid.catalog.tool import Tool
+from hybrid.dispatch.questions import Supervision
+from hybrid.dispatch.result import RunResult
 
 Approve = Callable[[str, dict[str, Any]], bool | Awaitable[bool]]
+Review = Callable[[RunResult], bool | Awaitable[bool]]
+
+_DENIED = "it is on the deny list"
+_NOT_ALLOWED = "it is not on the allow list"
 
 
 class Permissions:
     def __init__(
-        self, allow: Iterable[str] | None, deny: Iterable[str] | None, approve: Approve | None
+        self,
+        allow: Iterable[str] | None = None,
+        deny: Iterable[str] | None = None,
+        approve: Approve | None = None,
+        review: Review | None = None,
     ) -> None:
         if approve is not None and not callable(approve):
             raise TypeError(f"approve must be a function of a tool's name and arguments, not {approve!r}")
-        self._allow = None if allow is None else _globs(allow)
-        self._deny = _globs(deny or ())
+        if review is not None and not callable(review):
+            raise TypeError(f"review must be a function of a RunResult, not {review!r}")
+        self._allow = None if allow is None else Rule(allow, wide=False)
+        self._deny = Rule(deny or (), wide=True)
         self.approve = approve
+        self.review = review
+        self.supervision = Supervision()
 
-    def refusal(self, catalog: Catalog, tool: Tool) -> str | None:
-        """Why `tool` may never be called. A glob may match any of its three names, and deny wins."""
-
-        def matches(globs: tuple[str, ...]) -> bool:
-            return any(fnmatchcase(name, glob) for glob in globs for name in catalog.spellings(tool))
-
-        # A source's tool gains its group as a prefix when a clash appears, and must stay denied.
-        unprefixed = tool.name.removeprefix(f"{tool.group}_")
-        if matches(self._deny) or any(fnmatchcase(unprefixed, glob) for glob in self._deny):
-            return "it is on the deny list"
-        if self._allow is not None and not matches(self._allow):
-            return "it is not on the allow list"
+    def refusal(self, catalog: Catalog, tool: Tool, action: str = "") -> str | None:
+        """Why this tool, or this action of it, may never be called. Deny wins."""
+        if self._deny and self._deny.matches(catalog.all_names(tool), action):
+            return _DENIED
+        if self._allow is not None and not self._allow.matches(catalog.spellings(tool), action):
+            return _NOT_ALLOWED
         return None
 
+    def refusal_outside_catalog(self, names: Collection[str]) -> str | None:
+        """`refusal`, for a direct call of an application's own API."""
+        if self._deny.matches(names):
+            return _DENIED
+        return None if self._allow is None or self._allow.matches(names) else _NOT_ALLOWED
 
-def _globs(globs: Iterable[str]) -> tuple[str, ...]:
-    return (globs,) if isinstance(globs, str) else tuple(globs)
+    def offers(self, catalog: Catalog, tool: Tool) -> bool:
+        """Whether some call of it may be made, so that a model should know of it."""
+        if not self._deny and self._allow is None:
+            return True
+        if tool.actions:
+            return any(not self.refusal(catalog, tool, action) for action in tool.actions)
+        if self._deny.matches(catalog.all_names(tool)):
+            return False
+        return self._allow is None or self._allow.may_match(catalog.spellings(tool), tool)
+
+    def offered(self, catalog: Catalog) -> list[Tool]:
+        return [tool for tool in catalog if self.offers(catalog, tool)]

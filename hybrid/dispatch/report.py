@@ -1,58 +1,144 @@
 """Puts together a run's result, with the short text that the model reads."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from hybrid.catalog.changes import Changes
 from hybrid.catalog.definitions import definitions
+from hybrid.catalog.image import Image
 from hybrid.dispatch.engine import Outcome
-from hybrid.dispatch.result import Call, Failure, RunResult, encodable
+from hybrid.dispatch.journal import Call
+from hybrid.dispatch.permissions import Permissions
+from hybrid.dispatch.result import Failure, RunResult, encodable
+from hybrid.dispatch.resuming import Replay
 from hybrid.dispatch.run import Run
 
 _OUTPUT_CHARS = 4000
 _VALUE_CHARS = 4000
 _MESSAGE_CHARS = 2000
 _MOST_LISTED = 5
+_ROLLED_BACK = "Rolled back, with variables and state."
 
 
-def result_of(run: Run, outcome: Outcome, code: str, language: str, rolled_back: bool) -> RunResult:
-    """`language` is "json" for a direct call, whose text is only its value or its error."""
-    failure = outcome.failure
-    value = json.loads(outcome.value_json, parse_constant=str) if outcome.value_json and not failure else None
-    result = RunResult(
-        ok=failure is None,
-        stdout=run.stdout,
-        value=value,
-        calls=run.gate.journal.copy() if run.started else [],
-        error=failure and _with_definition(failure, run, language),
-        rolled_back=rolled_back,
-        not_undone=run.gate.not_undone() if run.started and failure else [],
-        images=run.gate.encoder.images.copy() if run.started else [],
-    )
-    shown = "" if failure else outcome.preview or ("" if value is None else outcome.value_json.decode())
-    if language == "json":
-        return replace(result, text=result.error.message if result.error else shown or "null")
-    lines = [cut(result.stdout.rstrip("\n"), _OUTPUT_CHARS), cut(shown, _VALUE_CHARS)]
-    if result.error:
-        lines += _error(result.error, code)
-    if result.calls:
-        lines.append(_summary(result.calls))
-    if result.error or run.dry_run:
-        lines += _what_stands(result, run)
-    text = "\n".join(filter(None, [*lines, *dict.fromkeys(run.notes)]))
-    return replace(result, text=encodable(text) or "Done, with no output and no tool calls.")
+class Report:
+    """All that it says of what remains, it reads from the journal."""
+
+    def __init__(self, run: Run, permissions: Permissions) -> None:
+        self._run = run
+        self._journal = run.journal
+        self._permissions = permissions
+        self.after_rollback = False
+        self.changes: Changes | None = None
+        self.preview: Image | None = None
+
+    @property
+    def leaves_nothing(self) -> bool:
+        """Whether the run was taken back with no call's effect known to remain. Then variables go back."""
+        if not self.after_rollback or self._journal.not_undone():
+            return False
+        return not self._journal.acts_directly or self._all_rolled_back
+
+    def result(self, outcome: Outcome, replay: Replay | None = None) -> RunResult:
+        run, journal, failure = self._run, self._journal, outcome.failure
+        has_value = outcome.value_json and not failure
+        result = RunResult(
+            ok=failure is None,
+            stdout=run.stdout,
+            value=json.loads(outcome.value_json, parse_constant=str) if has_value else None,
+            calls=journal.calls.copy(),
+            error=failure and self._with_definition(failure),
+            rolled_back=self._rolled_back,
+            not_undone=journal.not_undone() if failure else [],
+            images=journal.images.copy(),
+            changes=self.changes,
+            preview=self.preview,
+        )
+        shown = outcome.preview or ("" if result.value is None else outcome.value_json.decode())
+        if run.language == "json":  # a direct call's text is only its value or its error
+            return replace(result, text=result.error.message if result.error else shown or "null")
+        lines = [cut(result.stdout.rstrip("\n"), _OUTPUT_CHARS), "" if failure else cut(shown, _VALUE_CHARS)]
+        if result.error:
+            lines += _error(result.error, run.code)
+        failed = len(result.calls) - [call.status for call in result.calls].count("done")
+        if result.calls:
+            lines.append(_summary(result.calls, failed))
+        if result.error or run.dry_run:
+            lines += self._what_remains(result)
+        if failed:  # after a success, a call that a transaction covers has been kept like all the others
+            broken = [call for call in journal.broken_off() if failure or call.target.irreversible]
+            lines += dict.fromkeys(map(_broken_off, broken))
+        if replay:
+            lines += _resumed(result, replay)
+        text = "\n".join(filter(None, [*lines, *dict.fromkeys(journal.notes)]))
+        return replace(result, text=encodable(text) or "Done, with no output and no tool calls.")
+
+    @property
+    def _all_rolled_back(self) -> bool:
+        return not self._run.transactions.count("committed", "failed")
+
+    @property
+    def _rolled_back(self) -> bool:
+        """Whether every transaction rolled back, and that undid something or there was nothing to undo."""
+        if not self.after_rollback or not self._all_rolled_back:
+            return False
+        acted = [call for call in self._journal.calls if call.acted]
+        return self._journal.acts_directly or not acted or any(call.undone for call in acted)
+
+    def _with_definition(self, failure: Failure) -> Failure:
+        """A call of the wrong form is answered with the right one, which saves the model a look-up."""
+        run = self._run
+        tool = run.catalog.find(failure.tool) if failure.tool else None
+        if tool is None:
+            admitted = any(call.tool == failure.tool for call in self._journal.calls)
+            return failure if admitted else replace(failure, tool=None)
+        if failure.kind in ("tool", "denied") or run.language == "json":
+            return replace(failure, tool=tool.name)
+        if not self._permissions.offers(run.catalog, tool):
+            names = "|".join(map(re.escape, run.catalog.spellings(tool)))
+            message = re.sub(rf"\s*Did you mean\W+(?:{names})(?:Async)?\b[^?]*\?", "", failure.message)
+            return replace(failure, tool=None, message=message)
+        definition = definitions(run.catalog, [tool], run.language)
+        return replace(failure, tool=tool.name, message=f"{failure.message}\n\n{definition}")
+
+    def _what_remains(self, result: RunResult) -> Iterator[str]:
+        run, journal = self._run, self._journal
+        remains = bool(result.not_undone or journal.broken_off())
+        undone = [call for call in result.calls if call.undone]
+        if journal.acts_directly and result.rolled_back:
+            state = "State was kept." if result.not_undone else "State went back too."
+            yield f"{'Dry run. ' * run.dry_run}Rolled back what was recorded for undo. {state}"
+            yield "Unrecorded changes that the snippet made directly may remain."
+        elif journal.acts_directly:
+            yield "Changes that the snippet made directly may remain, so check before repeating."
+        elif result.rolled_back and not remains:
+            yield "Dry run: everything was rolled back." if run.dry_run else _ROLLED_BACK
+        elif undone:
+            kept = " Variables and state were kept." if result.not_undone else ""
+            yield f"Rolled back {'only ' * remains}these calls: {_tally(undone)}.{kept}"
+        elif not remains and not run.overdue:
+            yield "Nothing was changed."
+        if lasting := [call for call in result.not_undone if call.surely_lasts]:
+            yield f"Not undone, so do not repeat: {_listing(lasting)}"
+        if unknown := [call for call in result.not_undone if not call.surely_lasts]:
+            yield f"Outcome unknown, so check before repeating: {_listing(unknown)}"
+        if lasting and not (run.dry_run or run.overdue or journal.acts_directly):
+            yield "To go on, correct the script and run all of it with resume=true, which skips those calls."
 
 
-def _with_definition(failure: Failure, run: Run, language: str) -> Failure:
-    """A call of the wrong form is answered with the right one, which saves the model a look-up."""
-    tool = run.catalog.find(failure.tool) if failure.tool else None
-    if tool is None:
-        return replace(failure, tool=None)
-    if failure.kind in ("tool", "denied") or language == "json":
-        return replace(failure, tool=tool.name)
-    definition = definitions(run.catalog, [tool], language)
-    return replace(failure, tool=tool.name, message=f"{failure.message}\n\n{definition}")
+def _broken_off(call: Call) -> str:
+    if call.status == "crashed":
+        return f"{call.target.name} crashed, and what it had done by then cannot be undone."
+    return f"{call.target.name} failed, but what it had done by then remains, if anything."
+
+
+def _resumed(result: RunResult, replay: Replay) -> Iterator[str]:
+    count = sum(call.replayed for call in result.calls)
+    yield f"Resumed: {count:,} call{' was' if count == 1 else 's were'} answered from the failed run."
+    if left := replay.not_reached():
+        yield f"This script did not reach these changes of the failed run, which remain: {_listing(left)}"
 
 
 def cut(text: str, most: int) -> str:
@@ -77,44 +163,20 @@ def _error(error: Failure, code: str) -> Iterator[str]:
     yield cut(definition, 4 * _MESSAGE_CHARS) if error.kind != "tool" else cut(definition, _MESSAGE_CHARS)
 
 
-def _summary(calls: Sequence[Call]) -> str:
-    failed = len(calls) - [call._status for call in calls].count("done")
+def _summary(calls: Sequence[Call], failed: int) -> str:
     count = f"{len(calls):,} call{'s' * (len(calls) != 1)}" + f", {failed:,} failed" * bool(failed)
     return f"[{count}: {_tally(calls)}]"
 
 
 def _tally(calls: Sequence[Call]) -> str:
-    counts = Counter([call.tool for call in calls]).most_common()
+    counts = Counter([call.target.tool for call in calls]).most_common()
     listed = [f"{tool} x{count:,}" if count > 1 else tool for tool, count in counts[: 2 * _MOST_LISTED]]
     return ", ".join(listed) + ", ..." * (len(counts) > len(listed))
-
-
-def _what_stands(result: RunResult, run: Run) -> Iterator[str]:
-    dry_run, acted_directly = run.dry_run, run.acts_directly
-    standing = [call for call in result.not_undone if call.ok]
-    unknown = [call for call in result.not_undone if not call.ok]
-    if acted_directly and result.rolled_back:
-        state = "State was kept." if result.not_undone else "State went back too."
-        yield f"{'Dry run. ' * dry_run}Rolled back what was recorded for undo. {state}"
-        yield "Unrecorded changes that the snippet made directly may remain."
-    elif acted_directly:
-        yield "Changes that the snippet made directly may remain, so check before repeating."
-    elif dry_run and result.rolled_back:
-        yield "Dry run: everything was rolled back."
-    elif result.rolled_back and result.not_undone:
-        yield "Rolled back what could be. Variables and state were kept."
-    elif result.rolled_back:
-        yield "Rolled back, with variables and state."
-    elif not result.not_undone and not run.overdue:
-        yield "Nothing was changed."
-    if standing:
-        yield f"Not undone, so do not repeat: {_listing(standing)}"
-    if unknown:
-        yield f"Outcome unknown, so check before repeating: {_listing(unknown)}"
 
 
 def _listing(calls: Sequence[Call]) -> str:
     if len(calls) > _MOST_LISTED:
         return f"{_tally(calls)}; the last was {_listing(calls[-1:])}"
-    shown = (call._json[:200].decode(errors="ignore") + "..." * (len(call._json) > 200) for call in calls)
+    texts = (call.arguments_json for call in calls)
+    shown = (text[:200].decode(errors="ignore") + "..." * (len(text) > 200) for text in texts)
     return "; ".join(f"{call.tool}({arguments})" for call, arguments in zip(calls, shown, strict=True))

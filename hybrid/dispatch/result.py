@@ -1,45 +1,15 @@
 """What a run gives back."""
 
 import base64
-import json
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, cast
 
+from hybrid.catalog.changes import Changes
 from hybrid.catalog.errors import ToolError
 from hybrid.catalog.image import Image
+from hybrid.dispatch.journal import Call
 
 Kind = Literal["syntax", "policy", "arguments", "tool", "runtime", "limit", "denied", "cancelled", "host"]
-Status = Literal["refused", "running", "done", "failed", "unknown"]
-
-
-class Call:
-    """One entry of a run's journal: `tool`, `arguments`, `ok`, and the script's `line` if it is known."""
-
-    __slots__ = ("_json", "_status", "line", "tool")
-
-    def __init__(self, tool: str, arguments_json: bytes, line: int | None) -> None:
-        self.tool = tool
-        self.line = line
-        self._json = arguments_json  # as bytes, neither the script nor the tool can change it later
-        self._status: Status = "refused"
-
-    @property
-    def arguments(self) -> dict[str, Any]:
-        arguments: dict[str, Any] = json.loads(self._json, parse_constant=str)
-        return arguments
-
-    @property
-    def ok(self) -> bool:
-        return self._status == "done"
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"tool": self.tool, "arguments": self.arguments, "ok": self.ok, "line": self.line}
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Call) and self.to_dict() == other.to_dict()
-
-    def __repr__(self) -> str:
-        return f"Call(tool={self.tool!r}, arguments={self.arguments!r}, ok={self.ok}, line={self.line})"
 
 
 @dataclass(frozen=True)
@@ -77,6 +47,10 @@ class RunResult:
     not_undone: list[Call] = field(default_factory=list)
     images: list[Image] = field(default_factory=list)
     text: str = ""
+    changes: Changes | None = None
+    """What the script changed, after a dry run or a review, if a transaction can tell."""
+    preview: Image | None = None
+    """The scene before and after, in a review, if a transaction can draw it."""
 
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON data, with pictures in base64."""

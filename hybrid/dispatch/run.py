@@ -1,68 +1,101 @@
 """One run in progress: its clock, its output, and the switch that stops it."""
 
+import queue
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, NoReturn
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any, NoReturn, Protocol, TypeVar
 
 from hybrid.catalog.catalog import Catalog
-from hybrid.dispatch.engine import Stopped
+from hybrid.catalog.changes import Changes
+from hybrid.catalog.context import RunContext
+from hybrid.catalog.image import Image
+from hybrid.dispatch.errors import Stopped, StoppedWaiting
+from hybrid.dispatch.journal import Call, Journal
 from hybrid.dispatch.limits import Limits
+from hybrid.dispatch.listener import Listeners
+from hybrid.dispatch.questions import Asker
 from hybrid.dispatch.result import Failure
+from hybrid.dispatch.state import State
+from hybrid.dispatch.transactions import Transactions
 
-if TYPE_CHECKING:
-    from hybrid.dispatch.gate import Gate
+T = TypeVar("T")
+
+CANCELLED = Failure("cancelled", "The run was cancelled.")
 
 
-class Run:
+class ToolCaller(Protocol):
+    """What a run needs of its gate. `gate.py` describes each member."""
+
+    def call(self, name: str, raw: bytes, line: int | None) -> bytes: ...
+    def overlaps(self, name: str) -> bool: ...
+    def admit(self, name: str, raw: bytes, line: int | None) -> Call: ...
+    def run_script(self, code: str, language: str, args: Mapping[str, Any]) -> Any: ...
+
+
+class Run(RunContext):
     """What an engine sees of a run. Any thread may use it."""
 
+    stopped: Failure | None = None
+    # These are set once it has its turn.
     catalog: Catalog
-    state_json: bytes
-    gate: "Gate"
+    transactions: Transactions
+    gate: ToolCaller
     call: Callable[[str, bytes, int | None], bytes]
-    """`Gate.call`: from a tool's name, its arguments as JSON and the script's line to its result as JSON."""
+    """`gate.call`: from a tool's name, its arguments as JSON and the script's line to its result as JSON."""
 
-    def __init__(self, limits: Limits, dry_run: bool) -> None:
-        self.limits = limits
-        self.dry_run = dry_run
-        self.stopped: Failure | None = None
-        self.stopped_at = 0.0
+    def __init__(self, code: str, language: str, limits: Limits, state: State, listeners: Listeners) -> None:
+        self.code, self.language, self.limits, self.state = code, language, limits, state
+        self.listeners = listeners
+        self.dry_run = False
+        self.args_json = b""
+        """An object that the script sees as `args`, or empty."""
+        self.client = ""
+        self.asker: Asker | None = None
+        """How to reach the person behind this run, if not in the executor's usual way."""
+        self.data = {}
+        self.journal = Journal()
         self.started = False
+        self.stopped_at = 0.0
         self.finished_at: float | None = None
+        self.renewed_at = 0.0
+        """When a running call last gave a sign of life, or the clock last went on after a pause."""
         self.overdue = ""
         """What the run is stuck on, once its caller has given up waiting for it."""
-        self.acts_directly = False
-        """Whether the script could change things without a tool call, as C# in an attached editor can."""
-        self.notes: list[str] = []
-        """Sentences for the model, shown with the result."""
         self.probe: Callable[[], None] | None = None
-        """Called ten times a second, from outside the script, by an engine that must watch memory."""
+        """Called fifty times a second, from outside the script, by an engine that must watch memory."""
+        self.children: set[Run] = set()
         self._output: list[str] = []
         self._output_room = limits.output_chars
         self._deadline = float("inf")
         self._paused = 0
         self._on_stop: list[Callable[[], object]] = []
+        self._waiters: set[queue.SimpleQueue[object]] = set()
         self._lock = threading.RLock()
 
-    def open(self, gate: "Gate", state_json: bytes) -> None:
-        self.gate, self.catalog, self.call, self.state_json = gate, gate.catalog, gate.call, state_json
+    @cached_property
+    def state_json(self) -> bytes:
+        return self.state.to_json()
 
     def begin(self) -> None:
-        """The code was accepted: start the clock and the transaction."""
+        """The code was accepted: start the clock, and the transactions that begin with the run."""
         if self.stopped:
             raise Stopped
-        self._deadline = time.monotonic() + self.limits.seconds
+        self._deadline = time.perf_counter() + self.limits.seconds
         self.started = True
-        self.gate.transactions.begin()
+        self.transactions.begin_with_run()
 
     def finish(self) -> Failure | None:
-        """The script has ended, and from now on cannot be stopped. Returns what stopped it, if anything."""
+        """From now on the run cannot be stopped. Returns what stopped it, if anything."""
         with self._lock:
-            self.finished_at = time.monotonic()
+            self.finished_at = time.perf_counter()
             self._on_stop.clear()
             return self.stopped
+
+    # What it says
 
     def write(self, text: str) -> None:
         with self._lock:
@@ -76,15 +109,49 @@ class Run:
     def stdout(self) -> str:
         return "".join(self._output)
 
+    def note(self, sentence: str) -> None:
+        self.journal.notes.append(sentence)
+
+    def show(self, image: Image) -> None:
+        self.journal.images.append(image)
+
+    def progress(self, message: str) -> None:
+        self.renewed_at = time.perf_counter()
+        self.listeners.progress(self, message)
+
+    def changes(self) -> Changes | None:
+        if Changes not in self.data:
+            self.data[Changes] = self.transactions.changes()
+        changes: Changes | None = self.data[Changes]
+        return changes
+
+    def picture(self) -> Image | None:
+        if Image not in self.data:
+            self.data[Image] = self.transactions.picture()
+        picture: Image | None = self.data[Image]
+        return picture
+
+    def run_script(self, code: str, language: str = "python", args: Mapping[str, Any] | None = None) -> Any:
+        return self.gate.run_script(code, language, args or {})
+
+    # Stopping, and waiting in a way that a stop can end
+
     def stop(self, reason: Failure) -> None:
         """Ask the script to end. No call starts after this, and none that has started is interrupted."""
         with self._lock:
             if self.stopped or self.finished_at:
                 return
-            self.stopped_at = time.monotonic()
+            self.stopped_at = time.perf_counter()
             self.stopped = reason
             for callback in self._on_stop:
                 callback()
+        for waiter in self._waiters.copy():
+            waiter.put(None)
+        for child in self.children.copy():
+            child.stop(reason)
+
+    def abort(self, reason: str) -> None:
+        self.stop(Failure("host", reason))
 
     def exceed(self, message: str, line: int | None = None) -> NoReturn:
         """Stop for a limit, from the script's own thread."""
@@ -98,20 +165,57 @@ class Run:
             if self.stopped:
                 callback()
 
+    def forget_script(self) -> None:
+        """The script has ended, so a later stop, during a review, is no business of its engine's."""
+        with self._lock:
+            self._on_stop.clear()
+            self.probe = None
+
+    def wait(self, future: Future[T], seconds: float | None = None) -> T:
+        waiter: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self._waiters.add(waiter)
+        future.add_done_callback(waiter.put)
+        if not self._interrupted:
+            with suppress(queue.Empty):
+                waiter.get(timeout=seconds)
+        self._waiters.discard(waiter)
+        if future.done():
+            return future.result()
+        raise StoppedWaiting if self._interrupted else TimeoutError
+
+    def sleep(self, seconds: float) -> None:
+        try:
+            self.wait(Future(), seconds)
+        except TimeoutError:
+            pass
+        except StoppedWaiting:
+            raise Stopped from None
+
+    @property
+    def _interrupted(self) -> bool:
+        return self.stopped is not None and not self.finished_at
+
+    # The clock
+
+    @property
+    def is_timed(self) -> bool:
+        return self.started and not self._paused and not self.finished_at
+
     @property
     def seconds_left(self) -> float:
-        return float("inf") if self._paused else self._deadline - time.monotonic()
+        return float("inf") if self._paused else self._deadline - time.perf_counter()
 
     @contextmanager
     def clock_paused(self) -> Iterator[None]:
         with self._lock:
             if not self._paused:
-                self._paused_at = time.monotonic()
+                self._paused_at = time.perf_counter()
             self._paused += 1
         try:
             yield
         finally:
             with self._lock:
                 if self._paused == 1:
-                    self._deadline += time.monotonic() - self._paused_at
+                    self.renewed_at = time.perf_counter()
+                    self._deadline += self.renewed_at - self._paused_at
                 self._paused -= 1

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 from mcp.server.session import ServerSession
 
-from hybrid.agent.toolkit import Toolkit
-from hybrid.executor import Executor
+from hybrid.agent.presenter import Presenter
+from hybrid.session import Session
 
 _MOST_CLIENTS = 64
 
 
 @dataclass
 class Client:
-    toolkit: Toolkit
+    presenter: Presenter
     listener: ServerSession | None = None
     """Where to announce a change of tools, in the protocols that have sessions."""
     unheard: list[str] = field(default_factory=list)
@@ -21,11 +21,11 @@ class Client:
 
 
 class Clients:
-    """The key None is the executor that was given. Every other key gets a sibling of it."""
+    """The key None is the session that was given. Every other key gets a sibling of it."""
 
-    def __init__(self, executor: Executor, mode: str, instructions: str) -> None:
-        self._executor, self._mode, self._instructions = executor, mode, instructions
-        self.first = Client(Toolkit(executor, mode, instructions=instructions))
+    def __init__(self, session: Session, mode: str, instructions: str) -> None:
+        self._session, self._mode, self._instructions = session, mode, instructions
+        self.first = Client(Presenter(session, mode, instructions=instructions))
         self._others: OrderedDict[str, Client] = OrderedDict()
 
     def __getitem__(self, key: str | None) -> Client:
@@ -33,8 +33,8 @@ class Clients:
             return self.first
         if key not in self._others:
             self._make_room()
-            toolkit = Toolkit(self._executor._sibling(), self._mode, instructions=self._instructions)
-            self._others[key] = Client(toolkit)
+            presenter = Presenter(self._session.sibling(), self._mode, instructions=self._instructions)
+            self._others[key] = Client(presenter)
         self._others.move_to_end(key)
         return self._others[key]
 
@@ -46,7 +46,7 @@ class Clients:
 
     def forget(self, key: str) -> None:
         if client := self._others.pop(key, None):
-            client.toolkit._executor.close()
+            client.presenter.session.close()
 
     def close(self) -> None:
         for key in list(self._others):
@@ -54,6 +54,6 @@ class Clients:
 
     def _make_room(self) -> None:
         """Few clients say goodbye, so the one that has been idle longest goes."""
-        idle = [key for key, client in self._others.items() if not client.toolkit._executor._jobs]
+        idle = [key for key, client in self._others.items() if not client.presenter.session.jobs]
         if idle and len(self._others) >= _MOST_CLIENTS:
             self.forget(idle[0])

@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import secrets
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
@@ -18,9 +18,10 @@ from starlette.requests import Request
 from hybrid.agent.modes import Loaded
 from hybrid.dispatch.job import Job
 from hybrid.dispatch.result import RunResult
-from hybrid.executor import Executor
+from hybrid.executor import Executor, session_of
 from hybrid.mcp.clients import Client, Clients
 from hybrid.mcp.running import Running
+from hybrid.mcp.servers import McpServers
 
 COOKIE = "hybrid-client"
 _HANDLE = {
@@ -30,14 +31,10 @@ _WATCH_SECONDS = 1
 _APPROVAL = "approval"
 
 Context = ServerRequestContext[Any]
-OnResult = Callable[[str, dict[str, Any], RunResult], object]
 
 
 class Gateway:
-    """Serves one mode. Over HTTP each client has its own variables and `state`, unless `shared`.
-
-    `on_result` is given the name, arguments and result of each of the model's calls.
-    """
+    """Serves one mode. Over HTTP each client has its own variables and `state`, unless `shared`."""
 
     def __init__(
         self,
@@ -46,11 +43,12 @@ class Gateway:
         *,
         instructions: str = "",
         shared: bool = False,
-        on_result: OnResult | None = None,
     ) -> None:
-        self.clients = Clients(executor, mode, instructions)
+        session = session_of(executor)
+        marks = [source.mark for source in session.contents.sources if isinstance(source, McpServers)]
+        self.clients = Clients(session, mode, instructions)
         self._shared = shared
-        self._on_result = on_result
+        self._listeners = session.listeners
         self._running: set[Running] = set()
         self._asking: dict[str, Running] = {}
         self._bus = InMemorySubscriptionBus()
@@ -58,9 +56,8 @@ class Gateway:
         self.server: Server[Any] = _Server(
             "hybrid",
             version=version("hybrid-executor"),
-            description=" ".join(getattr(source, "_mark", "") for source in executor.registry._sources)
-            or None,
-            instructions=self.clients.first.toolkit.prompt,
+            description=" ".join(marks) or None,
+            instructions=self.clients.first.presenter.prompt,
             lifespan=self._lifespan,
             get_tool_input_schema=lambda name: None,
             on_list_tools=self._list_tools,
@@ -70,7 +67,7 @@ class Gateway:
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[None]:
-        self.clients.first.toolkit._warm_up()
+        self.clients.first.presenter.warm_up()
         watching = asyncio.create_task(self._watch_tools())
         try:
             yield
@@ -91,8 +88,8 @@ class Gateway:
                 await self._refresh(client)
 
     async def _refresh(self, client: Client) -> None:
-        if await asyncio.to_thread(client.toolkit._refresh):
-            self.server.instructions = client.toolkit.prompt
+        if await asyncio.to_thread(client.presenter.refresh):
+            self.server.instructions = client.presenter.prompt
             await self._announce(client)
 
     async def _announce(self, client: Client) -> None:
@@ -121,9 +118,9 @@ class Gateway:
         key = self._key(context)
         client = self._client(key or None, context)
         await self._refresh(client)
-        tools = [types.Tool.model_validate(tool) for tool in client.toolkit.tools("mcp")]
+        tools = [types.Tool.model_validate(tool) for tool in client.presenter.tools("mcp")]
         for tool in tools:
-            if key == "" and client.toolkit._runs_scripts(tool.name):
+            if key == "" and client.presenter.runs_scripts(tool.name):
                 tool.input_schema = tool.input_schema | {
                     "properties": tool.input_schema["properties"] | _HANDLE
                 }
@@ -142,19 +139,19 @@ class Gateway:
         arguments = dict(call.arguments or {})
         client = self._caller(context, call.name, arguments)
         await self._refresh(client)
-        plan = await asyncio.to_thread(client.toolkit._plan, call.name, arguments)
+        self._listeners.use_started(call.name, arguments)
+        plan = await asyncio.to_thread(client.presenter.plan, call.name, arguments)
         if isinstance(plan, Job):
             return await self._follow(self._start(plan, client, call.name, arguments), context)
         if isinstance(plan, Loaded):
             await self._announce(client)
-        if self._on_result:
-            self._on_result(call.name, arguments, plan)
+        self._listeners.use_ended(call.name, arguments, plan)
         return _reply(plan, client)
 
     def _caller(self, context: Context, name: str, arguments: dict[str, Any]) -> Client:
         """A client that nothing else identifies is given a handle, for the model to pass back."""
         key = self._key(context)
-        if self.clients.first.toolkit._runs_scripts(name):
+        if self.clients.first.presenter.runs_scripts(name):
             handle = str(arguments.pop("session", None) or "")
             key = handle if key == "" or handle in self.clients else key
             if key is not None and key == handle and handle not in self.clients:
@@ -168,8 +165,8 @@ class Gateway:
         def ended(task: asyncio.Task[RunResult]) -> None:
             self._running.discard(running)
             self._asking = {token: other for token, other in self._asking.items() if other is not running}
-            if self._on_result and not task.cancelled() and not task.exception():
-                self._on_result(name, arguments, task.result())
+            if not task.cancelled() and not task.exception():
+                self._listeners.use_ended(name, arguments, task.result())
 
         for waiting in self._asking.values():
             if waiting.client is client:  # it has dropped the question, which would hold up this script

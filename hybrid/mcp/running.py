@@ -14,11 +14,13 @@ from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
-from hybrid.agent.approval import Answer, asker
-from hybrid.dispatch.job import CANCELLED, Job
+from hybrid.catalog.context import RunContext
+from hybrid.dispatch.job import Job
+from hybrid.dispatch.listener import Listener
+from hybrid.dispatch.questions import Answer, Question
 from hybrid.dispatch.result import RunResult
+from hybrid.dispatch.run import CANCELLED
 from hybrid.mcp.clients import Client
-from hybrid.mcp.progress import progress_listener
 
 _PROGRESS_SECONDS = 0.5
 _ANSWER_SECONDS = 300
@@ -39,7 +41,7 @@ class _Question(NamedTuple):
     answer: Future[Answer]
 
 
-class Running:
+class Running(Listener):
     def __init__(self, job: Job, client: Client) -> None:
         self.client = client
         self._job = job
@@ -72,12 +74,12 @@ class Running:
 
     def answer(self, response: object) -> None:
         question, self._open = self._open, None
-        if question is None:
+        if question is None or question.answer.done():
             return
         if isinstance(response, types.ElicitResult) and response.action == "accept":
-            question.answer.set_result("script" if (response.content or {}).get("all") is True else "once")
+            question.answer.set_result(Answer(True, for_script=(response.content or {}).get("all") is True))
         else:
-            question.answer.set_result("no")
+            question.answer.set_result(Answer(False))
 
     def abandon(self) -> None:
         """Nobody waits for the result any more. If something of the run stands, the model must hear of it."""
@@ -94,28 +96,32 @@ class Running:
         if self._open is question:
             self.abandon()
 
+    def progress(self, run: RunContext, message: str) -> None:
+        self._tell(message)
+
     async def _perform(self) -> RunResult:
-        asker.set(self._ask)
-        progress_listener.set(self._tell)
-        return await self.client.toolkit._aperform(self._job)
+        run = self._job.run
+        run.asker, run.listeners = self._ask, run.listeners.plus(self)
+        return await self.client.presenter.aperform(self._job)
 
     def _tell(self, news: str | _Question) -> None:
         self._loop.call_soon_threadsafe(self._news.put_nowait, news)
 
-    def _ask(self, text: str) -> Future[Answer]:
-        question = _Question(text, Future())
+    def _ask(self, asked: Question) -> Future[Answer]:
+        question = _Question(asked.text, Future())
         self._tell(question)
         return question.answer
 
     def _status(self) -> str:
-        run = self._job.run
-        calls = run.gate.journal if run.started else []
+        calls = self._job.run.journal.calls
         latest = f", at call {len(calls):,} ({calls[-1].tool})" if calls else ""
         return f"Running for {time.monotonic() - self._started:.0f} s{latest}"
 
     async def _put(
         self, question: _Question, context: ServerRequestContext[Any]
     ) -> types.ElicitRequest | None:
+        if question.answer.done():
+            return None
         capabilities = context.session.client_capabilities
         if not capabilities or capabilities.elicitation is None:
             question.answer.set_exception(RuntimeError("this MCP client cannot put questions to its user"))

@@ -9,24 +9,22 @@ import secrets
 import threading
 import time
 from collections.abc import Coroutine, Mapping, Sequence
-from concurrent.futures import wait
-from fnmatch import fnmatchcase
+from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any, Self, TypeVar, get_args
 
-from hybrid.catalog.errors import ToolError
-from hybrid.catalog.names import python_function
+from hybrid.catalog.context import RunContext
+from hybrid.catalog.errors import OutcomeUnknownError, PartlyDoneError, ToolError
+from hybrid.catalog.names import spellings_of
+from hybrid.catalog.rules import Rule
+from hybrid.catalog.source import Source
 from hybrid.catalog.tool import Effect, Tool, tool_from_schema
-from hybrid.dispatch.engine import Stopped
-from hybrid.dispatch.job import current_job
-from hybrid.dispatch.run import Run
+from hybrid.dispatch.errors import Stopped, StoppedWaiting
 from hybrid.mcp.config import parse_config, project_folder, read_config
-from hybrid.mcp.progress import progress_listener
 from hybrid.mcp.results import unpack
 from hybrid.mcp.upstream import Upstream
 
 _LINEAGE = "HYBRID_MCP_PARENTS"
-_POLL_SECONDS = 0.05
 _RELISTING_SECONDS = 2
 _CLOSING_SECONDS = 15
 _LONGEST_INSTRUCTIONS = 2000
@@ -41,7 +39,7 @@ logging.getLogger("mcp.client.stdio").addFilter(
 T = TypeVar("T")
 
 
-class McpServers:
+class McpServers(Source):
     """The tools of the servers in an `mcpServers` file, for `Registry.add_source`. It connects at once.
 
     Args:
@@ -64,7 +62,7 @@ class McpServers:
         for glob, effect in self._effects.items():
             if effect not in get_args(Effect):
                 raise ValueError(f"the effect of {glob!r} must be one of {get_args(Effect)}, not {effect!r}")
-        self._mark = secrets.token_hex(8)
+        self.mark = secrets.token_hex(8)
         self._upstreams: list[Upstream] = []
         self._unusable: list[str] = []
         self._prepare(config)
@@ -92,7 +90,7 @@ class McpServers:
             for u in self._upstreams
             if u.instructions
         ]
-        return "\n".join([*self._problems, *said])
+        return "\n".join([*self.problems, *said])
 
     def list_tools(self) -> Sequence[Tool]:
         deadline = time.monotonic() + _RELISTING_SECONDS
@@ -126,7 +124,7 @@ class McpServers:
         self.close()
 
     @property
-    def _problems(self) -> list[str]:
+    def problems(self) -> list[str]:
         missing = [u for u in self._upstreams if u.problem and not u.specs]
         return [*self._unusable, *(f"{u.label} is unavailable: {u.problem}" for u in missing)]
 
@@ -148,7 +146,7 @@ class McpServers:
                 _log.warning("%s", self._unusable[-1])
             else:
                 entry.env[_LINEAGE] = os.pathsep.join(lineage)
-                self._upstreams.append(Upstream(name, entry, self._mark))
+                self._upstreams.append(Upstream(name, entry, self.mark))
 
     def _keep_connected(self) -> None:
         async def maintain_all() -> None:
@@ -164,48 +162,51 @@ class McpServers:
     def _tool(self, upstream: Upstream, spec: dict[str, Any]) -> Tool:
         name = spec["name"]
         rules = [*self._effects.items(), *upstream.entry.effects.items()]
-        names = (name, python_function(name), f"{upstream.name}_{name}")
-        chosen = next((effect for glob, effect in rules if any(fnmatchcase(n, glob) for n in names)), None)
+        names = (*spellings_of(name), f"{upstream.name}_{name}")
+        chosen = next((effect for glob, effect in rules if Rule(glob, wide=True).matches(names)), None)
         reads = chosen == "read" if chosen else spec.get("annotations", {}).get("readOnlyHint") is True
         handler = functools.partial(self._call, upstream, name, not reads)
-        return tool_from_schema(spec, handler, effect=chosen, group=upstream.name, concurrent=reads)
+        return tool_from_schema(
+            spec, handler, effect=chosen, group=upstream.name, concurrent=reads, takes_context=True
+        )
 
-    def _call(self, upstream: Upstream, name: str, changing: bool, arguments: dict[str, Any]) -> Any:
-        listener, job = progress_listener.get(), current_job.get()
-        assert job
-
+    def _call(
+        self, upstream: Upstream, name: str, changing: bool, arguments: dict[str, Any], run: RunContext
+    ) -> Any:
         async def on_progress(progress: float, total: float | None, message: str | None) -> None:
-            if listener:
-                listener(f"{name}: {progress:g}{f' of {total:g}' if total else ''} {message or ''}".strip())
+            run.progress(f"{name}: {progress:g}{f' of {total:g}' if total else ''} {message or ''}".strip())
 
         if self._closed:
             raise ToolError(f"{upstream.label} has been closed.")
-        if not upstream.is_connected and self._wait(upstream.connected(), job.run) is None:
-            job.run.notes.append(f"{upstream.label} was still being reconnected.")
+        if not upstream.is_connected and self._wait(upstream.connected(), run) is None:
+            run.note(f"{upstream.label} was still being reconnected.")
             raise Stopped
-        result = self._wait(upstream.call(name, arguments, on_progress, changing=changing), job.run)
+        result = self._wait(upstream.call(name, arguments, on_progress, changing=changing), run)
         if result is None:
             error = upstream.unanswered(f"had not answered {name}, and was asked to cancel it", changing)
-            job.run.notes.append(str(error))
+            run.note(str(error))
             raise error
         try:
             value, images = unpack(result, changing=changing)
-        except ToolError:
-            if changing:  # such as a batch, or code, that stopped halfway
-                job.run.notes.append(f"{name} failed, but what it had done by then remains, if anything.")
+        except ToolError as error:
+            if changing and not isinstance(
+                error, OutcomeUnknownError
+            ):  # such as a batch that stopped halfway
+                raise PartlyDoneError(str(error)) from None
             raise
         if value is None and images:
             return images[0] if len(images) == 1 else images
-        job.run.gate.encoder.images += images  # beside the value, which must keep its declared shape
+        for image in images:  # beside the value, which must keep its declared shape
+            run.show(image)
         return value
 
-    def _wait(self, work: Coroutine[Any, Any, T], run: Run) -> T | None:
+    def _wait(self, work: Coroutine[Any, Any, T], run: RunContext) -> T | None:
         """None if the run was stopped first. The server is then told, and a late answer is dropped."""
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
-        while not wait([future], _POLL_SECONDS).done:
-            if (run.stopped or self._closed) and future.cancel():
-                return None
-        return None if future.cancelled() else future.result()
+        try:
+            return run.wait(future)
+        except (StoppedWaiting, CancelledError):
+            return None if future.cancel() else future.result()
 
 
 def _is_offered(upstream: Upstream, spec: dict[str, Any]) -> bool:

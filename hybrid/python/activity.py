@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from types import CodeType
 from typing import Any, NoReturn, Protocol
 
-from hybrid.dispatch.engine import Stopped
+from hybrid.dispatch.errors import Stopped
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.result import Failure
 
@@ -20,7 +20,10 @@ class Port(Protocol):
     """The way out of the sandbox: a `Run` in this process, or the pipe to one."""
 
     limits: Limits
-    state_json: bytes
+
+    @property
+    def state_json(self) -> bytes: ...
+
     stopped: Failure | None
     call: Callable[[str, bytes, int | None], bytes]
 

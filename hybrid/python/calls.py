@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from hybrid.catalog.errors import ToolError
-from hybrid.dispatch.engine import Stopped
+from hybrid.dispatch.errors import Stopped
 from hybrid.dispatch.result import Failure, error_of, failure_of
 from hybrid.python.activity import about_to_wait, here
 from hybrid.python.records import Record, as_json_data, scan

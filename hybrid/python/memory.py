@@ -26,9 +26,9 @@ class MemoryWatch:
             size = sum(each.memory_info().rss for each in (process, *launched))
         except psutil.Error:
             return
-        journal, limit = self._run.gate.journal, self._run.limits.memory_mb
+        journal, limit = self._run.journal.calls, self._run.limits.memory_mb
         # What the tools allocate is not the script's, so a stretch with a call in it does not count.
-        in_tool = self._shared and bool(journal) and journal[-1]._status == "running"
+        in_tool = self._shared and bool(journal) and journal[-1].status == "running"
         if self._last and not (self._shared and len(journal) != self._last[1]):
             self._growth += size - self._last[0]
         self._last = None if in_tool else (size, len(journal))

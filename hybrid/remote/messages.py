@@ -11,7 +11,10 @@ from hybrid.remote import run_pb2
 
 
 def start_message(code: str, state_json: bytes, limits: Limits, args_json: bytes = b"") -> run_pb2.Start:
-    limits_json = json.dumps({**vars(limits), "seconds": min(limits.seconds, 1e9)}).encode()
+    limits_json = json.dumps(
+        {name: min(limit, 1e9) if isinstance(limit, float) else limit for name, limit in vars(limits).items()}
+        | {"seconds": min(limits.seconds, 1e9)}
+    ).encode()
     return run_pb2.Start(
         code=encodable(code), state_json=state_json, limits_json=limits_json, args_json=args_json
     )

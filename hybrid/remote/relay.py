@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 from hybrid.catalog.errors import ToolError
-from hybrid.dispatch.engine import HostError, Outcome, Stopped
+from hybrid.dispatch.engine import Outcome
+from hybrid.dispatch.errors import HostError, Stopped
 from hybrid.dispatch.result import failure_of
 from hybrid.dispatch.run import Run
 from hybrid.remote import run_pb2
@@ -100,7 +101,7 @@ class _Relay:
         threading.Thread(target=self._send, args=[run_pb2.Down(stop=run_pb2.Stop())], daemon=True).start()
         # While a tool is busy on the listening thread, a prompt `Finished` lies unread: no reason to kill.
         while not self._over.wait(self._grace_seconds):
-            if not self._run.gate.running():
+            if not self._run.journal.running():
                 with contextlib.suppress(HostError):
                     self._stream.kill()
                 return

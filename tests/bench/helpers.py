@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from hybrid import Executor, Toolkit
 from hybrid.bench.replay.moves import Player
+from hybrid.catalog.registry import contents_of
 from hybrid.cli import app
 from tests.agent.model_server import Say
 from tests.support import ROOT
@@ -20,7 +21,7 @@ def play(task, scenario, mode):
     played, calls, texts = [], [], None
     with Executor(scenario.registry) as executor:
         toolkit = Toolkit(executor, mode)
-        moves = Player(task, mode, scenario.registry._catalog()).moves(scenario.prompt)
+        moves = Player(task, mode, contents_of(scenario.registry).catalog()).moves(scenario.prompt)
         while move := _next(moves, texts):
             results = [toolkit.call(name, arguments) for name, arguments in move]
             assert [result.text for result in results if not result.ok] == []
@@ -48,7 +49,7 @@ def lines(folder, type="trial"):
 
 def competent_model(task):
     """Answers an Anthropic request as the task's reference solution would, in whatever mode it is."""
-    catalog = task.build(0).registry._catalog()
+    catalog = contents_of(task.build(0).registry).catalog()
 
     def step(body):
         first, *later = [message["content"] for message in body["messages"] if message["role"] == "user"]

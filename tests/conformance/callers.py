@@ -4,6 +4,7 @@ import json
 import math
 
 from hybrid import ToolError
+from hybrid.catalog.registry import contents_of
 
 
 class Direct:
@@ -28,7 +29,7 @@ class Scripted:
         self._run(executor, "".join(f"{self._expression(executor, *call)};\n" for call in calls))
 
     def _expression(self, executor, name, arguments):
-        catalog = executor.registry._catalog()
+        catalog = contents_of(executor.registry).catalog()
         function = getattr(catalog, f"{self.language}_names")[name]
         parameters = getattr(catalog.tools[name], f"{self.language}_parameters")
         written = (f"{parameters[key]}{self.naming}{self.literal(value)}" for key, value in arguments.items())

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from hybrid import Executor, Limits, Registry
+from hybrid.catalog.registry import contents_of
 from hybrid.csharp.client import connection, engine
 from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.pool import hosts
@@ -108,7 +109,7 @@ def test_on_loopback_only_the_secret_gets_in(sdk, monkeypatch, tmp_path):
                     with pytest.raises(grpc.RpcError) as refusal:
                         stranger.unary_unary(f"/{SERVICE}/{method}")(b"", metadata=metadata, timeout=20)
                     assert refusal.value.code() == grpc.StatusCode.UNAUTHENTICATED
-        assert host.bind(Compilation.of(Registry()._catalog())) == b""
+        assert host.bind(Compilation.of(contents_of(Registry()).catalog())) == b""
     finally:
         host.close()
 
@@ -162,7 +163,7 @@ def test_a_whole_run_still_travels_on_one_grpc_stream(run):
     """`Run`, as a client of the first release drives it."""
     registry = Registry()
     registry.add_schema({"name": "ask"}, dict)
-    compilation = Compilation.of(registry._catalog())
+    compilation = Compilation.of(contents_of(registry).catalog())
     code = """
         Console.Write(State["greeting"]);
         State["answer"] = Ask();

@@ -13,7 +13,7 @@ from hybrid.csharp.client.pool import hosts
 from hybrid.csharp.client.process import HostProcess
 from hybrid.csharp.sdk import build, download, toolchain
 from hybrid.csharp.sdk.cache import make_once
-from hybrid.dispatch.engine import HostError
+from hybrid.dispatch.errors import HostError
 
 
 @pytest.fixture

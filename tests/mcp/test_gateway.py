@@ -12,8 +12,10 @@ import pytest
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
-from hybrid import McpServers
-from hybrid.agent.approval import Approval
+from hybrid import Listener, McpServers
+from hybrid.catalog.rules import Rule
+from hybrid.dispatch.questions import Supervision
+from hybrid.executor import session_of
 from hybrid.mcp import clients
 from hybrid.mcp.gateway import Gateway
 from hybrid.mcp.http import serving
@@ -30,6 +32,19 @@ async def served(executor, mode="python", token=None, **options):
 async def run(client, code, **more):
     result = await client.call_tool("run_python", {"code": code, **more})
     return result.content[0].text
+
+
+def asking(executor, glob):
+    session_of(executor).permissions.supervision = Supervision(Rule(glob, wide=True))
+    return executor
+
+
+class Hearing(Listener):
+    def __init__(self, heard):
+        self.heard = heard
+
+    def use_ended(self, *use):
+        self.heard.append(use)
 
 
 async def cancel_at(words, client, code):
@@ -52,7 +67,7 @@ async def cancel_at(words, client, code):
 async def test_results_errors_and_pictures_reach_the_client(make_executor, protocol):
     heard = []
     async with (
-        served(make_executor(), instructions="Be brief.", on_result=lambda *call: heard.append(call)) as url,
+        served(make_executor(listeners=[Hearing(heard)]), instructions="Be brief.") as url,
         Client(url, mode=protocol) as client,
     ):
         assert client.instructions.endswith("Be brief.")
@@ -126,7 +141,7 @@ async def test_the_user_is_asked_in_mid_script_and_nothing_runs_twice(make_execu
         action, content = next(answers)
         return types.ElicitResult(action=action, content=content)
 
-    async with served(make_executor(approve=Approval(["send_*"]))) as url:
+    async with served(asking(make_executor(), "send_*")) as url:
         async with Client(url, mode=protocol, elicitation_callback=ask) as client:
             await run(client, 'place(prefab="a")\nfor to in "abcd": send_mail(to=to)')
             assert "not approved" in await run(client, 'place(prefab="b"); send_mail(to="e")')
@@ -142,7 +157,7 @@ async def test_a_dropped_question_does_not_hold_up_the_next_script(make_executor
         raise AssertionError
 
     async with (
-        served(make_executor(approve=Approval(["send_*"]))) as url,
+        served(asking(make_executor(), "send_*")) as url,
         Client(url, elicitation_callback=never_asked) as client,
     ):
         code = {"code": 'place(prefab="a"); send_mail(to="a")'}

@@ -9,6 +9,7 @@ import httpx2
 
 from hybrid.agent.cost import Usage
 from hybrid.agent.modes import Loaded
+from hybrid.agent.presenter import definition
 from hybrid.agent.providers.base import (
     Json,
     Provider,
@@ -21,7 +22,7 @@ from hybrid.agent.providers.base import (
     require_stream,
     sendable,
 )
-from hybrid.agent.toolkit import Toolkit, definition
+from hybrid.agent.toolkit import Toolkit, presenter_of
 from hybrid.agent.transcript import AgentResult, Ending, Reply, ToolCall
 from hybrid.dispatch.result import RunResult
 
@@ -63,7 +64,7 @@ class Anthropic(Provider):
         # Deferred tools are sent from the start, unseen and unbilled, so that loading one keeps the cache.
         tools = [
             definition(tool, "anthropic") | ({"defer_loading": True} if tool.deferred else {})
-            for tool in toolkit._tools.values()
+            for tool in presenter_of(toolkit).model_tools.values()
         ]
         return {
             "model": self._name,

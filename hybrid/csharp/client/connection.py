@@ -15,7 +15,7 @@ from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.process import HostProcess
 from hybrid.csharp.rpc.protocol import BINDINGS_ENTRY, CHANNEL_OPTIONS, SECRET_ENTRY, SERVICE
 from hybrid.csharp.sdk.toolchain import Sdk
-from hybrid.dispatch.engine import HostError
+from hybrid.dispatch.errors import HostError
 from hybrid.remote.host_pb2 import Bindings, Bound, Compiled, Submitted
 from hybrid.remote.run_pb2 import Down, Start, Up
 

@@ -9,7 +9,8 @@ from hybrid.catalog.catalog import Catalog
 from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.connection import COMPILE_SECONDS, Host, RunStream
 from hybrid.csharp.client.pool import hosts
-from hybrid.dispatch.engine import HostError, Outcome, Stopped
+from hybrid.dispatch.engine import Outcome
+from hybrid.dispatch.errors import HostError, Stopped
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.result import Failure
 from hybrid.dispatch.run import Run
@@ -58,7 +59,7 @@ class CSharpEngine:
         if run.stopped:
             raise Stopped
         run.probe = functools.partial(_watch_compiler, run, time.monotonic())
-        start = start_message(code, run.state_json, run.limits, getattr(run, "args_json", b""))
+        start = start_message(code, run.state_json, run.limits, run.args_json)
         return relay(RunStream(host, compilation), start, run)
 
     def _compilation(self, catalog: Catalog) -> Compilation:

@@ -11,7 +11,7 @@ from typing import IO, cast
 
 from hybrid.csharp.sdk.build import HOST_ASSEMBLY, RUNTIME_CONFIG, build_host
 from hybrid.csharp.sdk.toolchain import Sdk, cache_dir
-from hybrid.dispatch.engine import HostError
+from hybrid.dispatch.errors import HostError
 from hybrid.remote.child import start_child
 from hybrid.remote.pipe import Pipe
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hybrid.csharp.sdk.cache import announce, make_once
 from hybrid.csharp.sdk.toolchain import Sdk, cache_dir
-from hybrid.dispatch.engine import HostError
+from hybrid.dispatch.errors import HostError
 
 HOST_ASSEMBLY = "Hybrid.Host.dll"
 RUNTIME_ASSEMBLY = "Hybrid.Runtime.dll"

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from hybrid.dispatch.engine import HostError
+from hybrid.dispatch.errors import HostError
 
 _LOCK_SECONDS = 900
 

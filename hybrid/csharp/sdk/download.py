@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hybrid.csharp.sdk import toolchain
 from hybrid.csharp.sdk.cache import announce, make_once
-from hybrid.dispatch.engine import HostError
+from hybrid.dispatch.errors import HostError
 
 _SPEC = f"dotnet-sdk >={toolchain.OLDEST_SDK},<{toolchain.NEWEST_TESTED_SDK + 1}"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from hybrid.dispatch.engine import HostError
+from hybrid.dispatch.errors import HostError
 
 OLDEST_SDK = 8
 NEWEST_TESTED_SDK = 10

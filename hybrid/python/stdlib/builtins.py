@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from hybrid.catalog.errors import ToolError
-from hybrid.dispatch.engine import Stopped
+from hybrid.dispatch.errors import Stopped
 from hybrid.dispatch.result import encodable
 from hybrid.python.activity import current
 from hybrid.python.errors import PolicyError

@@ -14,7 +14,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
-from hybrid.dispatch.engine import Stopped
+from hybrid.dispatch.errors import Stopped
 from hybrid.dispatch.threads import start_thread
 from hybrid.python.activity import Activity, current, here
 from hybrid.python.calls import calling_line

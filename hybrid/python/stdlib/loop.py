@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from hybrid.dispatch.engine import Stopped
+from hybrid.dispatch.errors import Stopped
 from hybrid.python.activity import current
 from hybrid.python.stdlib.futures import ThreadPoolExecutor
 

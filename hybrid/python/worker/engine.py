@@ -7,7 +7,8 @@ from subprocess import Popen
 from google.protobuf.message import DecodeError
 
 from hybrid.catalog.catalog import Catalog
-from hybrid.dispatch.engine import HostError, Outcome
+from hybrid.dispatch.engine import Outcome
+from hybrid.dispatch.errors import HostError
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.run import Run
 from hybrid.python.memory import MemoryWatch
@@ -35,8 +36,8 @@ class WorkerEngine:
     def execute(self, code: str, run: Run) -> Outcome:
         worker = self._live_worker()
         if worker.catalog is None and self._has_variables:
-            run.notes.append(_LOST)
-        start = start_message(code, run.state_json, run.limits)
+            run.note(_LOST)
+        start = start_message(code, run.state_json, run.limits, run.args_json)
         start.restore, start.reset = self._restore, self._reset
         self._restore = self._reset = False
         if start.reset or worker.catalog is not run.catalog:
@@ -46,7 +47,7 @@ class WorkerEngine:
         try:
             return relay(worker, start, run)
         except HostError:
-            run.notes += [_LOST] * had_variables
+            run.journal.notes += [_LOST] * had_variables
             self._has_variables = False
             raise
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any, NoReturn, Self
 
-from hybrid.dispatch.engine import Stopped
+from hybrid.dispatch.errors import Stopped
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.result import Failure, error_of
 from hybrid.python.activity import here

@@ -8,7 +8,7 @@ from hybrid.bench.task import JsonTurns, Scenario, Task, call
 from hybrid.catalog.errors import ToolError
 from hybrid.catalog.names import pascal_case
 from hybrid.catalog.registry import Registry
-from hybrid.dispatch.result import Call
+from hybrid.dispatch.journal import Call
 
 _LENGTHS = (2, 3, 4, 6, 8, 12, 16, 20)
 _STEPS = (

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from hybrid.bench.task import JsonTurns, Scenario, Task, call
 from hybrid.catalog.errors import ToolError
 from hybrid.catalog.registry import Registry
-from hybrid.dispatch.result import Call
+from hybrid.dispatch.journal import Call
 
 _SIZES = (1, 3, 7, 10, 15, 20, 26, 35, 50, 70, 100)  # those under 7 anchor the plot of the break-even point
 

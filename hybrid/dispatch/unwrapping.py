@@ -11,8 +11,8 @@ _COMMENT = {"python": "#", "csharp": "//"}
 _ESCAPES = {"\\n": "\n", "\\t": "\t", "\\r": ""}
 
 
-def repairs(code: str, language: str) -> Iterator[tuple[str, str]]:
-    """For code that does not parse: ever more repaired forms of it, each with what was done so far."""
+def unwrapped_forms(code: str, language: str) -> Iterator[tuple[str, str]]:
+    """For code that does not parse: ever plainer forms of it, each with what was done so far."""
     done: list[str] = []
     steps = (
         ("removed a byte order mark", lambda text: text.removeprefix("\ufeff")),
@@ -21,9 +21,9 @@ def repairs(code: str, language: str) -> Iterator[tuple[str, str]]:
         ("removed a common indent", textwrap.dedent),
     )
     for description, step in steps:
-        repaired = step(code)
-        if repaired.strip("\n") != code.strip("\n"):
-            code = repaired
+        plainer = step(code)
+        if plainer.strip("\n") != code.strip("\n"):
+            code = plainer
             done.append(description)
             yield code, ", ".join(done)
 

@@ -10,7 +10,7 @@ from hybrid.catalog.errors import ArgumentError
 from hybrid.catalog.names import did_you_mean
 from hybrid.catalog.tool import Tool
 from hybrid.catalog.types import Array, Record, named_types, without_null
-from hybrid.dispatch.mending import find_stranger, mend
+from hybrid.dispatch.arguments.coercion import coerce, find_foreign_keys
 
 Validator = Callable[[bytes], dict[str, Any]]
 """Raises ValueError for arguments that it does not accept as they stand."""
@@ -25,16 +25,16 @@ def validator_for(tool: Tool) -> Validator:
     return _validators[tool]
 
 
-def second_look(tool: Tool, raw: bytes) -> dict[str, Any]:
-    """The slow path, for arguments that the validator refused: mend them, or raise ArgumentError."""
+def coerce_and_validate(tool: Tool, raw: bytes) -> dict[str, Any]:
+    """The slow path, for arguments that the validator refused: coerce them, or raise ArgumentError."""
     given = json.loads(raw)
     problems = list(_wrong_names(tool, given))
     if not problems:
-        mended = mend(given, tool.signature)
-        problems = [f"{path} is {json.dumps(x)}, not a finite number" for path, x in _not_finite(mended, "")]
+        coerced = coerce(given, tool.signature)
+        problems = [f"{path} is {json.dumps(x)}, not a finite number" for path, x in _not_finite(coerced, "")]
     if not problems:
         try:
-            return _validate_mended(tool, mended)
+            return _validate_coerced(tool, coerced)
         except _SchemaError as error:
             problems = error.problems
         except ValueError as error:
@@ -50,7 +50,7 @@ class _SchemaError(ValueError):
         self.problems = problems
 
 
-def _validate_mended(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+def _validate_coerced(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
     raw = json.dumps(arguments).encode()
     try:
         return validator_for(tool)(raw)
@@ -86,7 +86,7 @@ def _typed_validator(tool: Tool) -> Validator:
 
 
 def _schema_validator(tool: Tool) -> Validator:
-    from hybrid.dispatch.schemas import SchemaCheck  # jsonschema is slow to import
+    from hybrid.dispatch.arguments.schemas import SchemaCheck  # jsonschema is slow to import
 
     check = SchemaCheck(tool.input_schema)
     decode = json.JSONDecoder(parse_constant=_refuse_constant).decode
@@ -98,7 +98,7 @@ def _schema_validator(tool: Tool) -> Validator:
         for place, message in check.faults(arguments):
             yield f"{_path(place)}: {_shorten(message)}"
         for name in nested:
-            if found := find_stranger(arguments.get(name), types[name], name):
+            if found := find_foreign_keys(arguments.get(name), types[name], name):
                 yield f"{found[0]} has none of the keys {', '.join(f.name for f in found[1].fields)}"
 
     def validator(raw: bytes) -> dict[str, Any]:

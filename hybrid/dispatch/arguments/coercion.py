@@ -22,7 +22,7 @@ from hybrid.catalog.types import (
 _AXES = ("xyzw", "rgba")
 
 
-def mend(value: Any, type_: Type) -> Any:
+def coerce(value: Any, type_: Type) -> Any:
     """`value` with these turned into what `type_` declares, at any depth:
 
     3.0 for 3; a JSON text for its object or array; [1, 2, 3] for {"x": 1, "y": 2, "z": 3}, and the reverse.
@@ -38,40 +38,40 @@ def mend(value: Any, type_: Type) -> Any:
         except (ValueError, RecursionError):
             return value
     if isinstance(value, list):
-        return _mend_list(value, options)
-    return _mend_dict(value, options) if isinstance(value, dict) else value
+        return _coerce_list(value, options)
+    return _coerce_dict(value, options) if isinstance(value, dict) else value
 
 
 def _takes_text(options: tuple[Type, ...]) -> bool:
     return any(option == STRING or isinstance(option, Choice) for option in options)
 
 
-def _mend_list(items: list[Any], options: tuple[Type, ...]) -> Any:
+def _coerce_list(items: list[Any], options: tuple[Type, ...]) -> Any:
     for option in options:
         if isinstance(option, Array):
-            return [mend(item, option.item) for item in items]
+            return [coerce(item, option.item) for item in items]
         if isinstance(option, Tuple) and len(items) == len(option.items):
-            return list(map(mend, items, option.items))
+            return list(map(coerce, items, option.items))
     for option in options:
         if isinstance(option, Record) and (axes := _axes_of([field.name for field in option.fields])):
             optional_last = axes == "rgba" and len(items) == 3
             if len(items) == len(axes) or optional_last:
-                return _mend_dict(dict(zip(axes, items, strict=False)), (option,))
+                return _coerce_dict(dict(zip(axes, items, strict=False)), (option,))
     return items
 
 
-def _mend_dict(entries: dict[str, Any], options: tuple[Type, ...]) -> Any:
+def _coerce_dict(entries: dict[str, Any], options: tuple[Type, ...]) -> Any:
     records = [option for option in options if isinstance(option, Record)]
     if records:
         best = max(records, key=lambda record: sum(field.name in entries for field in record.fields))
         types = {field.name: field.type for field in best.fields}
-        return {key: mend(item, types.get(key, ANY)) for key, item in entries.items()}
+        return {key: coerce(item, types.get(key, ANY)) for key, item in entries.items()}
     for option in options:
         if isinstance(option, Map):
-            return {key: mend(item, option.value) for key, item in entries.items()}
+            return {key: coerce(item, option.value) for key, item in entries.items()}
     numeric = any(isinstance(o, Array) and o.item in (NUMBER, INTEGER) for o in options)
     if numeric and (axes := _axes_of(list(entries))):
-        return _mend_list([entries[axis] for axis in axes], options)
+        return _coerce_list([entries[axis] for axis in axes], options)
     return entries
 
 
@@ -81,7 +81,7 @@ def _axes_of(names: list[str]) -> str:
     return next((axes for axes in candidates if sorted(axes) == sorted(names)), "")
 
 
-def find_stranger(value: Any, type_: Type, path: str) -> tuple[str, Record] | None:
+def find_foreign_keys(value: Any, type_: Type, path: str) -> tuple[str, Record] | None:
     """Where a vector has keys but none of those that its record declares.
 
     JSON Schema lets that pass, and the tool would then quietly use zeros.
@@ -101,4 +101,4 @@ def find_stranger(value: Any, type_: Type, path: str) -> tuple[str, Record] | No
             if numeric and value and not known and not record.open:
                 return path, record
             parts = [(value[field.name], field.type, f"{path}.{field.name}") for field in known]
-    return next(filter(None, (find_stranger(*part) for part in parts)), None)
+    return next(filter(None, (find_foreign_keys(*part) for part in parts)), None)

@@ -1,0 +1,74 @@
+"""What it takes to bring an application's tools, and its undo, to a registry."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol, runtime_checkable
+
+from hybrid.catalog.changes import Changes
+from hybrid.catalog.context import RunContext
+from hybrid.catalog.image import Image
+from hybrid.catalog.tool import Tool
+
+
+@runtime_checkable
+class Transaction(Protocol):
+    """An application's undo. Derive from it, and write `begin`, `commit` and `rollback`."""
+
+    begins_with_run: bool = False
+    """Whether it begins with every script. Otherwise it begins just before the first call that it covers."""
+
+    def begin(self) -> object: ...
+
+    def commit(self) -> object: ...
+
+    def rollback(self) -> object:
+        """Put everything back, or raise an exception that says why that cannot be done."""
+
+    def covers(self, tool: Tool) -> bool:
+        """Whether it takes back this tool's undoable calls. A source's is asked only about its own tools."""
+        return True
+
+    def changes(self) -> Changes | None:
+        """What has changed since `begin`. It is asked before the commit or the rollback, if at all."""
+        return None
+
+    def picture(self) -> Image | None:
+        """A picture of the scene before and after those changes."""
+        return None
+
+
+@runtime_checkable
+class Source(Protocol):
+    """Tools that live elsewhere and may change. Derive from it, and write `list_tools`."""
+
+    def list_tools(self) -> Sequence[Tool]:
+        """Asked before every run, so it should be cheap, and give the same objects until they change."""
+
+    @property
+    def instructions(self) -> str:
+        """Text for the model's prompt."""
+        return ""
+
+    @property
+    def problems(self) -> Sequence[str]:
+        """Why some tools are missing just now. The model is told when it uses a name that is unknown."""
+        return ()
+
+    def describe(self, name: str, language: str) -> str:
+        """What `read_tools` adds to the definition of one of its tools, or says of a name that is no tool."""
+        return ""
+
+    def prepare(self, context: RunContext) -> None:
+        """Called before each run's `list_tools`. It may wait, for instance for an editor to reload."""
+        return
+
+    def transactions(self, context: RunContext) -> Sequence[Transaction]:
+        """The transactions of one run. It must not wait, since that run may not have its turn yet."""
+        return ()
+
+    def csharp_engine(self, allow: Sequence[str]) -> Any:
+        """What runs C# inside the application, or None if snippets run in Hybrid's own host."""
+        return None
+
+    def close(self) -> None:
+        """Disconnect."""
+        return

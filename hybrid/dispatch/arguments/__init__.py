@@ -1,0 +1,1 @@
+"""From the JSON that a script sent to the arguments of a tool."""

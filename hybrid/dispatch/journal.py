@@ -1,0 +1,149 @@
+"""What a run did: each call with its outcome, and which transactions cover it."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from hybrid.catalog.image import Image
+from hybrid.catalog.tool import Effect
+
+KEPT_RESULT_BYTES = 32_000_000
+"""How much of its calls' results a journal keeps. Later results reach the script, but are not kept."""
+
+Status = Literal["refused", "running", "done", "failed", "crashed", "partly done", "unknown"]
+"""After "refused" and "failed" nothing has changed. After the last three, something may have."""
+
+
+@dataclass(eq=False)
+class Coverage:
+    """How far one transaction has come in one run. "failed" means that its rollback did."""
+
+    state: Literal["idle", "open", "committed", "rolled back", "failed"] = "idle"
+
+
+@dataclass(frozen=True)
+class Target:
+    """What the calls of one tool, or of one of its actions, have in common in a run."""
+
+    tool: str
+    effect: Effect
+    action: str = ""
+    coverage: tuple[Coverage, ...] = ()
+    concurrent: bool = False
+    delegates: bool = False
+    """Whether it only makes other calls, which have entries of their own."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.tool}:{self.action}" if self.action else self.tool
+
+    @property
+    def changes(self) -> bool:
+        return self.effect != "read" and not self.delegates
+
+    @property
+    def irreversible(self) -> bool:
+        """Whether it changes something that no transaction of this run covers."""
+        return self.changes and not self.coverage
+
+
+class Call:
+    """One entry of a run's journal. Its public members are those that the manual lists."""
+
+    status: Status = "refused"
+    result_json: bytes | None = None
+    error = ""
+    started = ended = 0.0
+    """On the clock `time.perf_counter`."""
+    nested = False
+    """Whether a tool made it, and not a script."""
+    replayed = False
+    """Whether a resumed run answered it from the journal of the run before."""
+
+    def __init__(self, target: Target, arguments_json: bytes, line: int | None) -> None:
+        self.target = target
+        self.arguments_json = arguments_json  # as bytes, neither the script nor the tool can change it later
+        self.line = line
+
+    @property
+    def tool(self) -> str:
+        return self.target.tool
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        arguments: dict[str, Any] = json.loads(self.arguments_json, parse_constant=str)
+        return arguments
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "done"
+
+    @property
+    def result(self) -> Any:
+        """As JSON data. It is None if the call failed, or came after the journal's bound was reached."""
+        return json.loads(self.result_json) if self.result_json else None
+
+    @property
+    def seconds(self) -> float:
+        return max(0.0, self.ended - self.started)
+
+    @property
+    def acted(self) -> bool:
+        """Whether it changed something, or may have."""
+        return self.target.changes and self.status not in ("refused", "failed")
+
+    @property
+    def undone(self) -> bool:
+        coverage = self.target.coverage
+        return bool(coverage) and self.acted and all(part.state == "rolled back" for part in coverage)
+
+    @property
+    def lasts(self) -> bool:
+        """Whether what it did is beyond the reach of a rollback."""
+        coverage = self.target.coverage
+        return self.acted and (not coverage or any(p.state in ("committed", "failed") for p in coverage))
+
+    @property
+    def surely_lasts(self) -> bool:
+        """Where two transactions cover it and only one rolled back, nobody knows which held its change."""
+        return self.ok and self.lasts and all(part.state != "rolled back" for part in self.target.coverage)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"tool": self.tool, "arguments": self.arguments, "ok": self.ok, "line": self.line}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Call) and self.to_dict() == other.to_dict()
+
+    def __repr__(self) -> str:
+        return f"Call(tool={self.tool!r}, arguments={self.arguments!r}, ok={self.ok}, line={self.line})"
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.calls: list[Call] = []
+        self.images: list[Image] = []
+        self.notes: list[str] = []
+        """Sentences for the model, shown with the result."""
+        self.acts_directly = False
+        """Whether the script could change things without a tool call, as C# in an attached editor can."""
+        self.result_room = KEPT_RESULT_BYTES
+
+    def running(self) -> list[Call]:
+        """The calls that are inside a tool now."""
+        return [call for call in self.calls if call.status == "running" and not call.target.delegates]
+
+    def changed_something(self) -> bool:
+        return self.acts_directly or any(call.acted and not call.replayed for call in self.calls)
+
+    def not_undone(self) -> list[Call]:
+        """The calls whose effects remain after the rollback, or may."""
+        return [
+            call
+            for call in self.calls
+            if (call.status == "running" and not call.target.delegates)
+            or (call.status in ("done", "unknown") and call.lasts)
+        ]
+
+    def broken_off(self) -> list[Call]:
+        """The calls that failed after they may have done something that was not taken back."""
+        return [call for call in self.calls if call.status in ("crashed", "partly done") and call.lasts]

@@ -1,0 +1,78 @@
+"""All that can be decided about a tool once a run, to keep it out of each call."""
+
+import json
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from hybrid.catalog.errors import ArgumentError
+from hybrid.catalog.tool import Tool
+from hybrid.dispatch.arguments.validation import Validator, validator_for
+from hybrid.dispatch.calling import Calling
+from hybrid.dispatch.encoding import ResultEncoder
+from hybrid.dispatch.journal import Target
+from hybrid.dispatch.locks import Shared
+from hybrid.dispatch.permissions import Permissions
+from hybrid.dispatch.run import Run
+
+DRY_RUN = "this is a dry run, and its effect could not be rolled back"
+
+
+@dataclass(slots=True)
+class Route:
+    tool: Tool
+    target: Target
+    validate: Validator
+    refusal: str | None
+    asks_person: bool
+    lock: "threading.Lock | None"
+    invoke: Callable[..., Any]
+    encode: Callable[[Any], bytes]
+    has_actions: bool
+    plain: bool = False
+    """Whether a valid call can go straight to the tool. The gate finds that out at the first call."""
+
+
+class Routes:
+    def __init__(self, run: Run, shared: Shared, permissions: Permissions, calling: Calling) -> None:
+        self.by_name: dict[str, Route] = {}
+        self._by_action: dict[tuple[str, str], Route] = {}
+        self._run = run
+        self._shared = shared
+        self._permissions = permissions
+        self._calling = calling
+        self._encoder = ResultEncoder(run.journal.images)
+
+    def first(self, name: str) -> Route:
+        """The route for a name that is not in `by_name` yet. Raises ArgumentError."""
+        catalog = self._run.catalog
+        if (tool := catalog.find(name)) is None:
+            raise ArgumentError(catalog.unknown(name, self._permissions.offered(catalog)))
+        return self.by_name.setdefault(name, self._route(tool, ""))
+
+    def of_action(self, tool: Tool, raw: bytes) -> Route:
+        key = tool.name, tool.action_in(json.loads(raw))
+        return self._by_action.get(key) or self._by_action.setdefault(key, self._route(tool, key[1]))
+
+    def _route(self, tool: Tool, action: str) -> Route:
+        run, effect = self._run, tool.effect_of(action)
+        covered = effect == "undoable" and not tool.delegates
+        coverage = run.transactions.covering(run.catalog, tool, action) if covered else ()
+        target = Target(tool.name, effect, action, coverage, tool.concurrent, tool.delegates)
+        refusal = self._permissions.refusal(run.catalog, tool, action)
+        if not refusal and run.dry_run and target.irreversible:
+            refusal = DRY_RUN
+        supervision = self._permissions.supervision
+        listed = bool(supervision.ask) and supervision.ask.matches(run.catalog.all_names(tool), action)
+        return Route(
+            tool,
+            target,
+            json.loads if refusal else validator_for(tool),
+            refusal,
+            listed or (supervision.review and target.irreversible),
+            None if tool.concurrent or tool.delegates else self._shared.one_call_at_a_time,
+            self._calling.handler_of(tool),
+            self._encoder.for_tool(tool),
+            tool.switch is not None,
+        )
