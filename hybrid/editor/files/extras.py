@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from hybrid.editor.errors import SceneError
 from hybrid.editor.gltf.schema import Json
@@ -20,7 +20,7 @@ class NodeData(BaseModel):
     prefab: str | None = None
     part: bool = False
     tags: tuple[str, ...] = ()
-    components: dict[str, dict[str, Any]] = {}
+    components: dict[str, dict[str, Any]] = Field(default_factory=dict)
     material: str | None = None
     own_mesh: int | None = None  # the mesh as it is without `material`
     rotation: Vec3 | None = None  # as it was given, where the quaternion would read back as other angles

@@ -62,6 +62,7 @@ def _set_extension(item: Json, name: str, fields: Json | None) -> None:
 class _Encoding:
     def __init__(self, encoder: Encoder, scene: Snapshot) -> None:
         self._encoder, self._scene, self._base = encoder, scene, encoder.base
+        self._base_nodes = encoder.base.items("nodes")
         self._writer = Writer(encoder.base, encoder.home)
         self._kept = {kind: kept_count(self._base, kind) for kind in _KINDS}
         self._keep_materials(encoder.home)
@@ -85,7 +86,7 @@ class _Encoding:
 
     def _ordered(self) -> list[Node | Origin]:
         """The file's surviving nodes keep their order; those outside the edited scene are carried along."""
-        base, items = self._base, self._base.items("nodes")
+        base, items = self._base, self._base_nodes
         edited = base.roots()
         for index in edited:
             edited.extend(items[index].get("children", ()))
@@ -181,12 +182,14 @@ class _Encoding:
         """The file's own item, if it needs no change."""
         if not node.origin or node is not self._encoder.opened.get(node.id):
             return None
-        item, (own, shown, children) = node.origin.item(), indices
-        if not is_plain(item) or item.get("mesh") != shown or item.get("children") != children:
+        item, (own, shown, children) = self._base_nodes[node.origin.node], indices
+        try:
+            stored = item["extras"][extras.KEY]
+            same = stored["id"] == node.id and stored.get("own_mesh") == (node.material and own)
+        except (KeyError, TypeError):  # the editor has not saved this node before
             return None
-        stored = item.get("extras", {}).get(extras.KEY) or {}
-        is_current = stored.get("id") == node.id and stored.get("own_mesh") == (node.material and own)
-        return item if is_current else None
+        same = same and item.get("mesh") == shown and item.get("children") == children
+        return item if same and item.keys() <= _PLAIN else None
 
     def _item(self, node: Node, indices: _Indices) -> Json:
         own, shown, children = indices

@@ -15,6 +15,7 @@ from hybrid.editor.gltf.schema import (
     Json,
     follow,
     items,
+    path_of,
     references,
 )
 
@@ -159,7 +160,9 @@ def _check_depth(document: Json) -> None:
 
 def _check_fields(where: str, item: Json, rules: dict[str, Rule]) -> None:
     for field, rule in rules.items():
-        (expected, passes), path = rule, field.rstrip("!").split(".")
+        (expected, passes), path = rule, path_of(field)
+        if path[0] not in item and path[0] != "*" and (len(path) > 1 or field[-1] != "!"):
+            continue
         found = list(follow(item, path))
         containers = len(list(follow(item, path[:-1]))) if path[:-1] else 1
         if (field[-1] == "!" and len(found) < containers) or not all(passes(h[key]) for h, key in found):

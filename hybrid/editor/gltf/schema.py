@@ -1,6 +1,7 @@
 """Where glTF items refer to each other."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 Json = dict[str, Any]
@@ -60,12 +61,18 @@ def name_of(item: Json) -> str:
 
 def references(kind: str, item: Json) -> Iterator[tuple[Any, Any, str]]:
     """Each index in an item: its container, its key there, and the kind that it points to."""
-    for path, target in _REFERENCES.get(kind, {}).items():
-        for holder, key in follow(item, path.split(".")):
-            yield holder, key, target
+    for field, target in _REFERENCES.get(kind, {}).items():
+        if (path := path_of(field))[0] in item or path[0] == "*":
+            for holder, key in follow(item, path):
+                yield holder, key, target
 
 
-def follow(value: Any, path: list[str]) -> Iterator[tuple[Any, Any]]:
+@cache
+def path_of(field: str) -> tuple[str, ...]:
+    return tuple(field.rstrip("!").split("."))
+
+
+def follow(value: Any, path: tuple[str, ...]) -> Iterator[tuple[Any, Any]]:
     """The container and key of each value at a path, in which "*" is any key."""
     keys: list[Any] = []
     if isinstance(value, dict):

@@ -27,12 +27,14 @@ class Changes:
     def between(cls, old: Snapshot, new: Snapshot) -> "Changes":
         added, removed, changed = set[str](), set[str](), set[str]()
         for id in _differing(old.nodes, new.nodes):
-            was, now = (_owner(nodes, id) for nodes in (old.nodes, new.nodes))
-            if now == id and was != id:
+            was, now = _owner(old.nodes, id), _owner(new.nodes, id)
+            if now == id != was:
                 added.add(id)
-            elif was == id and now != id:
+            elif was == id != now:
                 removed.add(id)
-            changed.update(owner for owner in (was, now) if owner in old.nodes and owner in new.nodes)
+            for owner in (was, now):
+                if owner in old.nodes and owner in new.nodes:
+                    changed.add(owner)
 
         def listed(ids: set[str], nodes: dict[str, Node]) -> list[Change]:
             return [Change(id, nodes[id].name) for id in sorted(ids, key=serial)]

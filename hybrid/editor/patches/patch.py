@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic_core import PydanticSerializationError, to_json
 
 from hybrid.editor.errors import SceneError
 from hybrid.editor.gltf.document import Document
@@ -48,8 +49,11 @@ class Patch:
             "glb_nodes": packed.nodes,
             "glb_meshes": packed.meshes,
         }
-        text = json.dumps(header, separators=(",", ":"), default=_plain, check_circular=False)
-        return text.encode() + b"\n" + packed.glb
+        try:
+            text = to_json(header)
+        except PydanticSerializationError:  # half an emoji in a name, which only the slower encoder takes
+            text = json.dumps(header, default=_plain).encode()
+        return text + b"\n" + packed.glb
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Patch":
