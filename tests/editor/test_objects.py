@@ -58,10 +58,12 @@ def test_bad_placements_name_the_cause(ed, arguments, message):
     assert ed.find_objects().total == 0
 
 
-def test_a_name_given_for_an_id_is_answered_with_the_id(ed):
-    id = ed.cube(name="gate")
-    with pytest.raises(ToolError, match=f"a name, not an id.*{id}"):
-        ed.get_object("gate")
+def test_a_name_given_for_an_id_is_taken_or_answered_with_the_ids(ed):
+    id = ed.cube(name="crate")
+    assert ed.get_object("crate").id == id
+    other = ed.cube(name="crate")
+    with pytest.raises(ToolError, match=f"2 objects are named 'crate' .{id}, {other}"):
+        ed.get_object("crate")
 
 
 def test_a_size_that_gltf_cannot_hold_is_refused_before_it_can_spoil_a_save(ed):

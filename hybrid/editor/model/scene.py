@@ -21,6 +21,12 @@ class Snapshot(NamedTuple):
     settings: dict[str, Any]
 
 
+def _unlist(index: dict[Any, set[str]], key: object, id: str) -> None:
+    index[key].discard(id)
+    if not index[key]:
+        del index[key]
+
+
 class Scene:
     def __init__(self) -> None:
         self.nodes: dict[str, Node] = {}
@@ -29,6 +35,7 @@ class Scene:
         self.last_serial = 0  # not among the writes, so that no rollback or undo frees an id
         self.writes: list[tuple[str, str, Any]] = []  # table, key, the value before
         self._children: dict[str | None, set[str]] = {}
+        self._names: dict[str, set[str]] = {}
         self._world: dict[str, Matrix] = {}  # holds a node only while it holds all its ancestors
         self._grid = BoxGrid()
         self._unindexed: set[str] = set()
@@ -75,12 +82,13 @@ class Scene:
             records[key] = value
         if table != "nodes":
             return
-        if old:
-            self._children[old.parent].discard(key)
-            if not self._children[old.parent]:
-                del self._children[old.parent]
-        if value:
-            self._children.setdefault(value.parent, set()).add(key)
+        if not (old and value and old.parent == value.parent and old.name == value.name):
+            if old:
+                _unlist(self._children, old.parent, key)
+                _unlist(self._names, old.name, key)
+            if value:
+                self._children.setdefault(value.parent, set()).add(key)
+                self._names.setdefault(value.name, set()).add(key)
         pending = [key]
         while pending:
             id = pending.pop()
@@ -112,9 +120,11 @@ class Scene:
     def get(self, id: str) -> Node:
         if node := self.nodes.get(id):
             return node
-        if named := next((node for node in self.objects() if node.name == id), None):
-            raise SceneError(f"{id!r} is a name, not an id: that object's id is {named.id!r}")
         raise SceneError(f"no object has the id {id!r}")
+
+    def named(self, name: str) -> list[str]:
+        """The ids of the objects with exactly this name, oldest first."""
+        return sorted((id for id in self._names.get(name, ()) if not self.nodes[id].part), key=serial)
 
     def objects(self) -> list[Node]:
         """Every node that is not a part of a prefab, oldest first."""

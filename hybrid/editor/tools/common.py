@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, NotRequired, TypeVar
 
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from hybrid.editor.errors import SceneError
 from hybrid.editor.model import maths
@@ -50,10 +51,7 @@ class Bounds:
     size: Vec3
 
 
-@dataclass
-class SceneObject:
-    """Position (metres), rotation (degrees) and scale are in the world."""
-
+class ObjectSummary(TypedDict):
     id: str
     name: str
     prefab: str | None
@@ -62,6 +60,18 @@ class SceneObject:
     scale: Vec3
     parent: str | None
     tags: list[str]
+
+
+class SceneObject(ObjectSummary):
+    """In the world; metres and degrees."""
+
+    bounds: NotRequired[Bounds]
+    material: NotRequired[str | None]
+    properties: NotRequired[dict[str, Any]]
+    components: NotRequired[dict[str, dict[str, Any]]]
+
+
+Include = list[Literal["bounds", "material", "properties", "components"]] | None
 
 
 @dataclass
@@ -84,15 +94,27 @@ def page(items: Sequence[Item], limit: int, offset: int) -> tuple[int, int | Non
     return len(items), end if end < len(items) else None, list(items[offset:end])
 
 
-def object_page(scene: Scene, nodes: Sequence[Node], limit: int, offset: int) -> ObjectPage:
+def object_page(scene: Scene, nodes: Sequence[Node], limit: int, offset: int, include: Include) -> ObjectPage:
     total, next_offset, shown = page(nodes, limit, offset)
-    return ObjectPage(total, next_offset, [describe(scene, node.id) for node in shown])
+    return ObjectPage(total, next_offset, [describe(scene, node.id, include) for node in shown])
 
 
-def describe(scene: Scene, id: str) -> SceneObject:
+def describe(scene: Scene, id: str, include: Include = None) -> SceneObject:
     node = scene.get(id)
     position, rotation, scale = map(tidy, scene.pose(node))
-    return SceneObject(id, node.name, node.prefab, position, rotation, scale, node.parent, list(node.tags))
+    described = SceneObject(
+        id=id,
+        name=node.name,
+        prefab=node.prefab,
+        position=position,
+        rotation=rotation,
+        scale=scale,
+        parent=node.parent,
+        tags=list(node.tags),
+    )
+    for field in include or ():
+        described[field] = bounds(scene.bounds(id)) if field == "bounds" else getattr(node, field)
+    return described
 
 
 def placed(node: Node) -> Placed:

@@ -1,15 +1,16 @@
 """Data for the game: typed components, and loose properties that engines import from glTF extras."""
 
-import copy
 from typing import Any
 
 from hybrid.editor.errors import SceneError
 from hybrid.editor.files import extras
+from hybrid.editor.gltf.checks import deeper_than
 from hybrid.editor.model.scene import Scene
 from hybrid.editor.tools.common import Affected
 from hybrid.editor.tools.group import Group
 
 tools = Group("components")
+_DEEPEST = 100  # with the levels around it in a file, it stays within what the editor opens
 
 
 @tools.edit
@@ -25,7 +26,7 @@ def add_component(scene: Scene, ids: list[str], type: str, fields: dict[str, Any
         components = scene.get(id).components
         if type in components:
             raise SceneError(f"{id} already has a {type!r} component: use update_component")
-        scene.update(id, components={**components, type: copy.deepcopy(fields or {})})
+        scene.update(id, components={**components, type: _storable(fields or {})})
     return Affected(len(set(ids)))
 
 
@@ -34,7 +35,7 @@ def update_component(scene: Scene, ids: list[str], type: str, fields: dict[str, 
     """Change some settings of an existing component, such as a mass or speed. Its other fields stay."""
     for id in ids:
         components = _having(scene, id, type)
-        scene.update(id, components={**components, type: {**components[type], **copy.deepcopy(fields)}})
+        scene.update(id, components={**components, type: {**components[type], **_storable(fields)}})
     return Affected(len(set(ids)))
 
 
@@ -54,7 +55,7 @@ def set_property(scene: Scene, ids: list[str], key: str, value: Any) -> Affected
     if key == extras.KEY:
         raise SceneError(f"the key {key!r} holds the editor's own data")
     for id in ids:
-        scene.update(id, properties={**scene.get(id).properties, key: copy.deepcopy(value)})
+        scene.update(id, properties={**scene.get(id).properties, key: _storable(value)})
     return Affected(len(set(ids)))
 
 
@@ -67,6 +68,12 @@ def remove_property(scene: Scene, ids: list[str], key: str) -> Affected:
             node.id, properties={name: value for name, value in node.properties.items() if name != key}
         )
     return Affected(len(holders))
+
+
+def _storable(value: Any) -> Any:
+    if deeper_than(_DEEPEST, value):
+        raise SceneError(f"the value is nested more than {_DEEPEST} levels deep")
+    return value
 
 
 def _having(scene: Scene, id: str, type: str) -> dict[str, dict[str, Any]]:

@@ -13,6 +13,7 @@ from hybrid.editor.model.records import Node
 from hybrid.editor.model.scene import Scene, Snapshot
 from hybrid.editor.model.undo import UndoHistory
 from hybrid.editor.prefabs.library import Library
+from hybrid.editor.tools import references
 from hybrid.editor.tools.keywords import KEYWORDS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -61,11 +62,15 @@ def _bound(function: Callable[..., Any], state: EditorState) -> Callable[..., An
     scene, signature = state.scene, inspect.signature(function)
     first, *parameters = signature.parameters.values()
     subject = scene if first.annotation is Scene else state
+    referring = [name for name in signature.parameters if name in references.PARAMETERS]
 
     @functools.wraps(function)
     def tool(**arguments: Any) -> Any:
         mark = len(scene.writes)
         try:
+            for name in referring:
+                if name in arguments:
+                    arguments[name] = references.resolve(scene, arguments[name])
             return function(subject, **arguments)
         except BaseException as error:
             scene.roll_back(mark)

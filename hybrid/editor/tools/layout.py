@@ -221,22 +221,34 @@ def place_ring(
 
 @tools.edit
 def place_tiles(
-    state: EditorState, rows: list[str], legend: dict[str, str], origin: Vec3 = ZERO, tile_size: Positive = 1
+    state: EditorState,
+    rows: list[str],
+    legend: dict[str, str],
+    origin: Vec3 = ZERO,
+    tile_size: Positive = 1,
+    yaws: dict[str, float] | None = None,
 ) -> Created:
     """Lay out a tilemap or maze from an ASCII text map. Characters run along +X, rows along +Z.
 
     Args:
         legend: Each character's prefab. Spaces and dots are otherwise empty.
         origin: The first character (world, metres).
+        yaws: Degrees that a character's tiles are turned; 90 turns +Z to +X.
     """
-    if unknown := {*"".join(rows)} - {*legend, " ", "."}:
+    yaws = yaws or {}
+    if unknown := ({*"".join(rows)} - {" ", "."} | yaws.keys()) - legend.keys():
         raise SceneError(f"the legend lacks {', '.join(map(repr, sorted(unknown)))}")
-    tiles = [
-        (x, z, legend[sign]) for z, row in enumerate(rows) for x, sign in enumerate(row) if sign in legend
-    ]
+    tiles = [(x, z, sign) for z, row in enumerate(rows) for x, sign in enumerate(row) if sign in legend]
     common.check_count(len(tiles))
     return common.created(
-        [state.place(prefab, position=maths.add(origin, (x, 0, z), tile_size)) for x, z, prefab in tiles]
+        [
+            state.place(
+                legend[sign],
+                position=maths.add(origin, (x, 0, z), tile_size),
+                rotation=(0.0, yaws.get(sign, 0.0), 0.0),
+            )
+            for x, z, sign in tiles
+        ]
     )
 
 

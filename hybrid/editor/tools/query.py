@@ -1,6 +1,5 @@
 """Finding objects and reading them."""
 
-import copy
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -12,14 +11,13 @@ from hybrid.editor.model.maths import Vec3
 from hybrid.editor.model.records import Camera, Light, Node
 from hybrid.editor.model.scene import Scene
 from hybrid.editor.tools import common
-from hybrid.editor.tools.common import PAGE, Bounds, Index, ObjectPage, Page, SceneObject
+from hybrid.editor.tools.common import PAGE, Bounds, Include, Index, ObjectPage, ObjectSummary, Page
 from hybrid.editor.tools.group import Group
 
 tools = Group("query")
 
 
-@dataclass
-class ObjectDetails(SceneObject):
+class ObjectDetails(ObjectSummary):
     """Metres and degrees in the world, except for local_*."""
 
     local_position: Vec3
@@ -62,14 +60,20 @@ class Distance:
 
 @tools.read
 def find_objects(
-    scene: Scene, name: str | None = None, tag: str | None = None, limit: Index = PAGE, offset: Index = 0
+    scene: Scene,
+    name: str | None = None,
+    tag: str | None = None,
+    limit: Index = PAGE,
+    offset: Index = 0,
+    include: Include = None,
 ) -> ObjectPage:
     """List the objects that are named or tagged so, or all of them, oldest first.
 
     Args:
         name: A case-sensitive glob, such as "tree*".
     """
-    return common.object_page(scene, list(filter(common.matcher(name, tag), scene.objects())), limit, offset)
+    found = list(filter(common.matcher(name, tag), scene.objects()))
+    return common.object_page(scene, found, limit, offset, include)
 
 
 @tools.read
@@ -82,6 +86,7 @@ def filter_objects(
     under: str | None = None,
     limit: Index = PAGE,
     offset: Index = 0,
+    include: Include = None,
 ) -> ObjectPage:
     """Select the objects that are instances of a prefab, or have a component, property value or material.
 
@@ -98,15 +103,16 @@ def filter_objects(
         and (component is None or component in _component_types(node))
         and (properties or {}).items() <= node.properties.items()
     ]
-    return common.object_page(scene, found, limit, offset)
+    return common.object_page(scene, found, limit, offset, include)
 
 
 @tools.read
 def get_object(scene: Scene, id: str) -> ObjectDetails:
     """Inspect all details of one object: where it is, its transform, properties, components, light."""
     node = scene.get(id)
+    summary: ObjectSummary = common.describe(scene, id)
     return ObjectDetails(
-        **vars(common.describe(scene, id)),
+        **summary,
         local_position=maths.tidy(node.position),
         local_rotation=maths.tidy(node.rotation),
         local_scale=maths.tidy(node.scale),
@@ -114,8 +120,8 @@ def get_object(scene: Scene, id: str) -> ObjectDetails:
         children=[child.id for child in scene.children(id) if not child.part],
         visible=node.visible,
         material=node.material,
-        properties=copy.deepcopy(node.properties),
-        components=copy.deepcopy(node.components),
+        properties=node.properties,
+        components=node.components,
         light=node.light,
         camera=node.camera,
     )

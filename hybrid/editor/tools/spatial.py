@@ -13,7 +13,7 @@ from hybrid.editor.model.maths import Vec3
 from hybrid.editor.model.scene import Scene
 from hybrid.editor.model.walking import Floors, Spot, Walker
 from hybrid.editor.tools import common
-from hybrid.editor.tools.common import PAGE, Count, Index, NonNegative, ObjectPage, Positive
+from hybrid.editor.tools.common import PAGE, Count, Include, Index, NonNegative, ObjectPage, Positive
 from hybrid.editor.tools.group import Group
 
 tools = Group("spatial")
@@ -81,10 +81,11 @@ def overlap_box(
     tag: str | None = None,
     limit: Index = PAGE,
     offset: Index = 0,
+    include: Include = None,
 ) -> ObjectPage:
     """List what is inside a rectangular region or area: objects whose bounds touch a box (world, metres)."""
     nodes = space.overlapping(scene, maths.around(center, maths.add(maths.ZERO, size, 0.5)))
-    return common.object_page(scene, list(filter(common.matcher(None, tag), nodes)), limit, offset)
+    return common.object_page(scene, list(filter(common.matcher(None, tag), nodes)), limit, offset, include)
 
 
 @tools.read
@@ -95,11 +96,12 @@ def overlap_sphere(
     tag: str | None = None,
     limit: Index = PAGE,
     offset: Index = 0,
+    include: Include = None,
 ) -> ObjectPage:
     """List everything nearby: objects whose bounds come within a radius of a point (world, metres)."""
     box = maths.around(center, (radius, radius, radius))
     nodes = space.overlapping(scene, box, lambda other: maths.gap(other, (center, center)) <= radius)
-    return common.object_page(scene, list(filter(common.matcher(None, tag), nodes)), limit, offset)
+    return common.object_page(scene, list(filter(common.matcher(None, tag), nodes)), limit, offset, include)
 
 
 @tools.read
