@@ -1,11 +1,17 @@
 """How every command saves the built-in editor's scene."""
 
+import contextlib
 import os
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hybrid.dispatch.job import current_job
+import typer
+
+from hybrid import Listener, RunContext
+from hybrid.cli.errors import refuse
+from hybrid.executor import session_of
 
 if TYPE_CHECKING:
     from hybrid.cli.workspace import Workspace
@@ -20,7 +26,8 @@ class SceneFile:
     """
 
     def __init__(self, editor: "Editor", path: Path, *, overwrite: bool = False) -> None:
-        self.editor, self.path, self._overwrite = editor, path.absolute(), overwrite
+        self.editor, self.path = editor, path.absolute()
+        self._as_given, self._overwrite = path, overwrite
 
     def save(self) -> list[str]:
         """Returns what the user must be told. Raises OSError."""
@@ -28,7 +35,7 @@ class SceneFile:
             backup = self.editor.save(self.path, keep_other_work=not self._overwrite)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
-            raise OSError(f"cannot save {self.path}: {reason}") from error
+            raise OSError(f"cannot save {self._as_given}: {reason}") from error
         return [f"{self.path.name} held other work, which is kept as {backup.name}."] if backup else []
 
     def revert(self, patch: "Patch") -> tuple["Patch", list[str]]:
@@ -53,30 +60,62 @@ def save_after_each_script(workspace: "Workspace", *, opened: Path | None = None
 
     name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.glb"
     file = SceneFile(workspace.editor, workspace.destination or private_folder(None) / "scenes" / name)
-    workspace.executor.registry.add_transaction(
-        Autosave(file, f"The scene is saved to {file.path} after each change.")
-    )
+    Autosave(workspace, file, f"The scene is saved to {file.path} after each change.")
     return file
 
 
-class Autosave:
-    """Being the last transaction, it commits first: if the save fails, the script fails and rolls back.
+@contextlib.contextmanager
+def saving_one_script(workspace: "Workspace", *, scene: Path | None, out: Path | None) -> Iterator[None]:
+    """For `hybrid run`: the block runs a script, and raises typer.Exit if that fails."""
+    editor, destination = workspace.editor, workspace.destination
+    if not (editor and destination):
+        yield
+        if editor and editor.changes():
+            typer.echo("Not saved: pass --out FILE.glb to keep the scene.", err=True)
+        return
+    file = SceneFile(editor, destination, overwrite=not scene or scene.resolve() != destination.resolve())
+    autosave = Autosave(workspace, file)
+    try:
+        yield
+    finally:
+        if autosave.failure:
+            refuse(autosave.failure)
+    if out and not autosave.saved:  # the script changed nothing, and the file is wanted all the same
+        try:
+            for sentence in file.save():
+                typer.echo(sentence, err=True)
+        except OSError as error:
+            refuse(error)
+    if out or autosave.saved:
+        typer.echo(f"Saved {destination}", err=True)
+
+
+class Autosave(Listener):
+    """Saves as part of each script's commit, so that a script which cannot be saved fails and rolls back.
 
     Args:
         announcement: Goes into the result of the first script that is saved.
     """
 
-    def __init__(self, file: SceneFile, announcement: str | None = None) -> None:
+    def __init__(self, workspace: "Workspace", file: SceneFile, announcement: str | None = None) -> None:
         self._file, self._untold = file, [announcement] if announcement else []
+        self._run: RunContext | None = None
+        self.saved = False
+        self.failure: OSError | None = None
+        session = session_of(workspace.executor)
+        session.listeners = session.listeners.plus(self)
+        file.editor.before_commit(self._save)
 
-    def begin(self) -> None:
-        """Nothing is written until the commit."""
+    def run_pending(self, run: RunContext) -> None:
+        self._run = run
 
-    rollback = begin
-
-    def commit(self) -> None:
-        if not self._file.editor.pending_patch():
-            return
-        sentences, self._untold = self._file.save() + self._untold, []
-        if job := current_job.get():
-            job.run.journal.notes.extend(sentences)
+    def _save(self) -> None:
+        try:
+            sentences = self._file.save() + self._untold
+        except OSError as error:
+            self.failure = error
+            raise
+        self.saved, self._untold = True, []
+        for sentence in sentences:
+            if self._run:
+                self._run.note(sentence)

@@ -1,12 +1,12 @@
 """The editor as its owner sees it: open, offer the tools, review, save."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from hybrid import Registry
+from hybrid import Registry, Source, Tool
 from hybrid.editor import tools
 from hybrid.editor.errors import SceneError
 from hybrid.editor.files import disk
@@ -17,12 +17,23 @@ from hybrid.editor.model.changes import Changes
 from hybrid.editor.model.scene import Scene, Snapshot
 from hybrid.editor.model.undo import UndoHistory
 from hybrid.editor.patches import revert
-from hybrid.editor.patches.patch import Patch, record
+from hybrid.editor.patches.patch import Patch
 from hybrid.editor.prefabs.library import Library
 from hybrid.editor.render import picture
 from hybrid.editor.tools.group import EditorState
+from hybrid.editor.tools.references import EXPLANATION
+from hybrid.editor.transaction import EditorTransaction
 
 StrPath = str | PathLike[str]
+
+
+class _Instructions(Source):
+    """The tools themselves are the registry's own, so that they keep their names beside any server's."""
+
+    instructions = EXPLANATION
+
+    def list_tools(self) -> Sequence[Tool]:
+        return ()
 
 
 class Editor:
@@ -47,7 +58,9 @@ class Editor:
         self._digests: dict[Path, bytes] = {}  # of each file, as this editor last read or wrote it
         document, self._scene = (Document(), Scene()) if scene is None else self._read(Path(scene))
         library = Library(self._scene, self._folders)
-        self._state = EditorState(self._scene, library, UndoHistory(self._scene), self._scene.snapshot())
+        history = UndoHistory(self._scene)
+        self._state = EditorState(self._scene, library, history, document, self._scene.snapshot())
+        self._transaction = EditorTransaction(self._state)
         self._encoder = Encoder(document, self._state.opened.nodes)
 
     def _read(self, path: Path) -> tuple[Document, Scene]:
@@ -63,7 +76,8 @@ class Editor:
         registry = Registry()
         for group in tools.GROUPS:
             group.register(registry, self._state)
-        registry.add_transaction(self._state.history)
+        registry.add_transaction(self._transaction, covers=[tool.name for tool in registry])
+        registry.add_source(_Instructions())
         return registry
 
     def save(self, path: StrPath, *, keep_other_work: bool = False) -> Path | None:
@@ -80,10 +94,14 @@ class Editor:
         self._digests[target] = disk.digest(content)
         return backup
 
+    def before_commit(self, callback: Callable[[], object]) -> None:
+        """Call it just before each script that changed the scene commits. If it raises, the script fails."""
+        self._transaction.before_commit.append(callback)
+
     def reload(self, path: StrPath) -> None:
         """Replace the scene by a file's, between scripts. The undo steps and checkpoints are forgotten."""
         document, scene = self._read(Path(path))
-        self._state.opened = scene.snapshot()
+        self._state.document, self._state.opened = document, scene.snapshot()
         self._scene.restore(self._state.opened)
         self._scene.last_serial = max(self._scene.last_serial, scene.last_serial)
         self._state.history.clear()
@@ -113,7 +131,7 @@ class Editor:
 
     def pending_patch(self) -> Patch | None:
         """What the running script has changed so far, if anything. Ask before the script commits."""
-        return record(self._scene, self._encoder.base)
+        return self._transaction.patch()
 
     def revert(self, patch: Patch) -> Patch:
         """Take back a script's changes, between scripts and as one undo step. Returns what that changed.

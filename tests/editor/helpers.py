@@ -48,14 +48,10 @@ class Driver:
     def record(self, code):
         """Run a script, and return its patch as it would come back from storage."""
         patches = []
-        self.editor.registry.add_transaction(
-            SimpleNamespace(
-                begin=list, rollback=list, commit=lambda: patches.append(self.editor.pending_patch())
-            )
-        )
+        self.editor.before_commit(lambda: patches.append(self.editor.pending_patch()))
         result = self.run(code)
         assert result.ok, result.text
-        return Patch.from_bytes(patches[0].to_bytes()) if patches and patches[0] else None
+        return Patch.from_bytes(patches[0].to_bytes()) if patches else None
 
     def cube(self, x=0, y=0, z=0, **options):
         return self.place_object("cube", [x, y, z], **options).id

@@ -2,7 +2,8 @@
 
 import pytest
 
-from hybrid import ToolError
+from hybrid import Executor, Listener, ToolError
+from tests.editor.helpers import pixels
 
 PLACE = "place_object('cube', [0, 0, 0])"
 
@@ -89,3 +90,29 @@ def test_ids_are_never_reused(ed, open_editor, tmp_path):
     assert reopened.named("cube") == kept
     seen.append(reopened.cube())
     assert len(set(seen)) == 6
+
+
+def test_the_transaction_tells_and_draws_what_is_pending(ed):
+    class Looking(Listener):
+        def run_pending(self, run):
+            self.changes, self.picture = run.changes(), run.picture()
+
+    ed.cube(name="crate"), ed.cube(3, name="box")
+    before = ed.editor.snapshot()
+    edit = f"{PLACE}; move_objects(['crate'], [0, 2, 0]); delete_objects(['box']); set_environment(fog=9)"
+    with Executor(ed.editor.registry, listeners=[seen := Looking()]) as executor:
+        assert executor.run(edit).ok
+    assert seen.changes.to_dict() == {
+        "added": ["cube (o3)"],
+        "changed": ["crate (o1): position", "environment"],
+        "removed": ["box (o2)"],
+    }
+    assert abs(pixels(seen.picture.data) - pixels(ed.editor.preview(before))).mean() < 0.5
+
+
+def test_the_transaction_covers_only_the_editor_s_own_tools(ed):
+    sent = []
+    ed.editor.registry.tool(lambda: sent.append(1), name="publish", effect="undoable")
+    assert not ed.run("publish()", dry_run=True).ok and not sent
+    result = ed.run(f"{PLACE}; publish(); 1 / 0")
+    assert [call.tool for call in result.not_undone] == ["publish"] and ed.find_objects().total == 0

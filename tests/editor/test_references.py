@@ -95,6 +95,14 @@ def test_listings_include_the_fields_that_are_asked_for(ed, yard):
         assert found.items() <= details.items() and found.keys() >= {*include}
 
 
+def test_a_page_that_is_cut_off_unasked_is_told_once_in_the_result(ed):
+    ed.place_grid("cube", [0, 0, 0], 21, 10, [2, 2])
+    text = ed.run("for _ in range(2): found = find_objects().objects").text
+    assert text.count("find_objects listed only 200 of 210 in its first page. limit=210 lists them all.") == 1
+    assert "get_hierarchy listed only 50 of 210" in ed.run("get_hierarchy().total").text
+    assert "listed only" not in ed.run("find_objects(limit=5); find_objects(limit=210); 1").text
+
+
 def test_tiles_are_turned_by_their_character(ed):
     tiles = ed.place_tiles(["-|"], {"-": "fence", "|": "fence"}, tile_size=4, yaws={"|": 90}).ids
     across, along = (ed.get_bounds([id]).size for id in tiles)

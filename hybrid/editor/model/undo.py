@@ -1,4 +1,4 @@
-"""Transactions, undo and checkpoints, all at a cost that follows the change."""
+"""Rollback, undo and checkpoints, all at a cost that follows the change."""
 
 from typing import NamedTuple
 
@@ -25,9 +25,6 @@ class UndoHistory:
         self._scene.writes.clear()
         self._state = self._at_begin = _State((), (), {})
         self._sealed = 0  # the scene's writes up to here are accounted for in the stacks
-
-    def begin(self) -> None:
-        self.commit()
 
     def commit(self) -> None:
         self._state = self._at_begin = self.current()

@@ -1,7 +1,9 @@
 """One run's changes, as a value that can be stored and outlives the process."""
 
 import dataclasses
+import itertools
 import json
+import operator
 from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -9,6 +11,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 from pydantic_core import PydanticSerializationError, to_json
 
+import hybrid
 from hybrid.editor.errors import SceneError
 from hybrid.editor.gltf.document import Document
 from hybrid.editor.model import copying
@@ -36,6 +39,20 @@ class Patch:
     @cached_property
     def changes(self) -> Changes:
         return Changes.between(self.before, self.after)
+
+    def lines(self) -> hybrid.Changes:
+        """A line for each object, material and setting. That of a changed object names what changed."""
+        changes = self.changes
+        changed = (f"{c.name} ({c.id}): {self._fields(c.id)}" for c in changes.changed)
+        return hybrid.Changes(
+            [f"{change.name} ({change.id})" for change in changes.added],
+            [*changed, *changes.settings],
+            [f"{change.name} ({change.id})" for change in changes.removed],
+        )
+
+    def _fields(self, id: str) -> str:
+        differs = map(operator.ne, self.before.nodes[id][:-1], self.after.nodes[id])  # the last is the origin
+        return ", ".join(itertools.compress(Node._fields, differs)) or "contents"
 
     def to_bytes(self) -> bytes:
         """A line of JSON, and then a GLB if it has to carry geometry."""

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
-from hybrid import Registry, ToolError
+from hybrid import Registry, RunContext, ToolError
 from hybrid.editor.errors import SceneError
+from hybrid.editor.gltf.document import Document
 from hybrid.editor.model import copying
 from hybrid.editor.model.records import Node
 from hybrid.editor.model.scene import Scene, Snapshot
@@ -18,6 +19,17 @@ from hybrid.editor.tools.keywords import KEYWORDS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# The verbs of any editor: find, inspect, add, move, remove and look.
+_PINNED = {
+    "find_objects",
+    "get_object",
+    "place_object",
+    "set_transform",
+    "move_objects",
+    "delete_objects",
+    "capture_view",
+}
+
 
 @dataclass
 class EditorState:
@@ -26,6 +38,7 @@ class EditorState:
     scene: Scene
     library: Library
     history: UndoHistory
+    document: Document  # the file that was opened, and its content
     opened: Snapshot
 
     def place(self, prefab: str, name: str | None = None, parent: str | None = None, **fields: Any) -> Node:
@@ -53,8 +66,13 @@ class Group:
 
     def register(self, registry: Registry, state: EditorState) -> None:
         for function, effect in self._functions:
-            keywords = KEYWORDS[function.__name__]
-            registry.tool(_bound(function, state), effect=effect, group=self._name, keywords=keywords)
+            name = function.__name__
+            tool = _bound(function, state)
+            if {"limit", "offset"} <= inspect.signature(function).parameters.keys():
+                tool = _noting_cut_pages(tool)
+            registry.tool(
+                tool, effect=effect, group=self._name, keywords=KEYWORDS[name], pinned=name in _PINNED
+            )
 
 
 def _bound(function: Callable[..., Any], state: EditorState) -> Callable[..., Any]:
@@ -80,4 +98,26 @@ def _bound(function: Callable[..., Any], state: EditorState) -> Callable[..., An
 
     tool.__dict__["__signature__"] = signature.replace(parameters=parameters)
     tool.__annotations__ = {key: hint for key, hint in function.__annotations__.items() if key != first.name}
+    return tool
+
+
+def _noting_cut_pages(listing: Callable[..., Any]) -> Callable[..., Any]:
+    """A script that loops over a first page does not see that there are more, so the run's result says it."""
+    signature = inspect.signature(listing)
+    default = signature.parameters["limit"].default
+
+    @functools.wraps(listing)
+    def tool(context: RunContext, **arguments: Any) -> Any:
+        page = listing(**arguments)
+        if page.next_offset == default == arguments.get("limit", default) and listing not in context.data:
+            context.data[listing] = True
+            context.note(
+                f"{listing.__name__} listed only {default} of {page.total} in its first page. "
+                f"limit={page.total} lists them all."
+            )
+        return page
+
+    first = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=RunContext)
+    tool.__dict__["__signature__"] = signature.replace(parameters=[first, *signature.parameters.values()])
+    tool.__annotations__ = {"context": RunContext, **listing.__annotations__}
     return tool
