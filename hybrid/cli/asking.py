@@ -1,30 +1,134 @@
-"""Puts a run's questions to the person at the terminal."""
+"""The two ways in which a command reaches its user: the terminal and the page."""
 
+import contextlib
 import os
 import sys
 import threading
-from concurrent.futures import Future, InvalidStateError
-from contextlib import suppress
+import time
+import webbrowser
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError, wait
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hybrid.cli.terminal import printable
-from hybrid.dispatch.questions import Answer, Question
+from hybrid.dispatch.questions import Answer, Asker, Question
+from hybrid.history.store import Store
+
+if TYPE_CHECKING:
+    from hybrid.history.page.server import PageServer
+
+ANSWER_SECONDS = 600
+_LOOK_SECONDS = 0.5
 
 
-def ask_in_terminal(question: Question) -> Future[Answer]:
-    answer: Future[Answer] = Future()
-    choices = "[y]es, [n]o, or [a]ll its calls in this script" if question.call else "[y]es or [n]o"
+class TerminalAsker:
+    """Asks on standard error, and reads standard input. A page that is open can answer as well."""
 
-    def read() -> None:
-        print(f"{printable(question.text)}\n{choices}: ", end="", file=sys.stderr, flush=True)
+    def __init__(self, post: Asker, picture_file: Callable[[], Path]) -> None:
+        self._post, self._picture_file = post, picture_file
+        self._lock = threading.Lock()
+        self._answer: Future[Answer] | None = None
+        """Where the next line goes. It is set for as long as a thread is waiting for one."""
+
+    def __call__(self, question: Question) -> Future[Answer]:
+        lines = [printable(question.text)]
+        if question.pending and (picture := question.run.picture()):
+            with contextlib.suppress(OSError):
+                (file := self._picture_file()).write_bytes(picture.data)
+                lines.append(f"Before and after: {file}")
+        choices = "[y]es, [n]o, [a]ll its calls in this script" if question.call else "[y]es, [n]o"
+        lines.append(f'{choices}, or "no" and your reason: ')
+        answer = self._post(question)
+        with self._lock:
+            print("\n".join(lines), end="", file=sys.stderr, flush=True)
+            if self._answer is None:  # else the reader of an earlier question is still there
+                threading.Thread(target=self._read, name="hybrid-keyboard", daemon=True).start()
+            self._answer = answer
+        answer.add_done_callback(self._end_line)
+        return answer
+
+    def _read(self) -> None:
         typed = b""
         # Unbuffered, because a thread that waits in sys.stdin would crash the exit after Ctrl-C.
-        with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as keyboard:
-            typed = keyboard.readline().strip().lower()
-        if not os.isatty(0):  # nothing has echoed the line's end
-            print(file=sys.stderr)
-        for_script = typed in (b"a", b"all")
-        with suppress(InvalidStateError):  # the run has stopped meanwhile
-            answer.set_result(Answer(for_script or typed in (b"y", b"yes"), for_script))
+        with contextlib.suppress(OSError), open(0, "rb", buffering=0, closefd=False) as keyboard:
+            typed = keyboard.readline()
+        with self._lock:
+            answer, self._answer = self._answer, None
+        if answer:
+            with contextlib.suppress(InvalidStateError):
+                answer.set_result(typed_answer(typed.decode(os.device_encoding(0) or "utf-8", "replace")))
 
-    threading.Thread(target=read, name="hybrid-approval", daemon=True).start()
-    return answer
+    def _end_line(self, answer: Future[Answer]) -> None:
+        if self._answer is answer or not os.isatty(0):  # no Enter has been echoed
+            print(file=sys.stderr)
+
+
+def typed_answer(line: str) -> Answer:
+    """Only a plain yes allows. Any other words refuse, and are the reason."""
+    said = line.strip()
+    if said.lower() in ("y", "yes", "a", "all"):
+        return Answer(True, for_script=said.lower().startswith("a"))
+    first, _, rest = said.partition(" ")
+    return Answer(False, reason=rest.strip() if first.lower().rstrip(",.:") in ("n", "no") else said)
+
+
+class PageAsker:
+    """Asks on a page. If none is open, it serves one and starts the browser.
+
+    A client may show its model what Hybrid writes on standard error, or keep that in a file. So the link is
+    written there only if it is a terminal. Nothing that the run gets back names the page.
+    """
+
+    def __init__(self, post: Asker, serve: Callable[[], "PageServer"], store: Store | None) -> None:
+        """Through the `store`, the page of another process can show the questions too."""
+        self._post, self._serve, self._store = post, serve, store
+        self._server: PageServer | None = None
+
+    def __call__(self, question: Question) -> Future[Answer]:
+        answer = self._post(question)
+        question.run.progress("Waiting for the user's answer")
+        threading.Thread(target=self._attend, args=(answer,), name="hybrid-asker", daemon=True).start()
+        return answer
+
+    def close(self) -> None:
+        if self._server:
+            self._server.close()
+
+    def _attend(self, answer: Future[Answer]) -> None:
+        deadline, called = time.monotonic() + ANSWER_SECONDS, False
+        try:
+            while not answer.done():
+                if not called and not self._is_watched():
+                    self._call_user()
+                    called = True
+                if time.monotonic() > deadline:
+                    raise TimeoutError(f"the user did not answer within {ANSWER_SECONDS / 60:g} minutes")
+                wait([answer], _LOOK_SECONDS)
+        except OSError as error:
+            with contextlib.suppress(InvalidStateError):
+                answer.set_exception(error)
+
+    def _is_watched(self) -> bool:
+        return bool((self._server and self._server.is_open) or (self._store and self._store.has_open_page()))
+
+    def _call_user(self) -> None:
+        server = self._server = self._server or self._serve()
+        if sys.stderr.isatty():
+            print(f"A script is waiting for your answer at {server.link}", file=sys.stderr)
+        elif self._store:
+            print(
+                "A script is waiting for your answer. If no page opens, run `hybrid review`.", file=sys.stderr
+            )
+        if not open_browser(server) and not sys.stderr.isatty() and not self._store:
+            raise OSError("this client cannot put questions to its user, and there is no browser to do it")
+
+
+def open_browser(server: "PageServer") -> bool:
+    """Whether there is one. With no desktop, `webbrowser` would put a text browser on the terminal."""
+    has_desktop = sys.platform in ("win32", "darwin") or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
+    if not (has_desktop or os.getenv("BROWSER")):
+        return False
+    # Some browsers' commands return only when their window is closed.
+    threading.Thread(target=webbrowser.open, args=(server.one_time_link(),), daemon=True).start()
+    return True

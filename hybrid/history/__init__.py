@@ -1,0 +1,1 @@
+"""What runs did: the store, its reports, and the page on which a person reviews them."""
