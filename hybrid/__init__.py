@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from hybrid.editor import Editor as Editor
     from hybrid.editor import SceneError as SceneError
     from hybrid.executor import Executor as Executor
+    from hybrid.history.saved.folder import SavedScripts as SavedScripts
     from hybrid.mcp.servers import McpServers as McpServers
 
 _HOMES = {
@@ -47,6 +48,7 @@ _HOMES = {
     "Registry": "catalog.registry",
     "RunContext": "catalog.context",
     "RunResult": "dispatch.result",
+    "SavedScripts": "history.saved.folder",
     "Scenario": "bench.task",
     "SceneError": "editor",
     "Source": "catalog.source",

@@ -20,6 +20,7 @@ from hybrid.dispatch.listener import Listeners
 from hybrid.dispatch.permissions import Permissions
 from hybrid.dispatch.result import RunResult, error_of
 from hybrid.dispatch.run import CANCELLED
+from hybrid.tracing import Tracing, is_tracing
 
 Isolation = Literal["inprocess", "process"]
 _LANGUAGES = ("python", "csharp")
@@ -45,10 +46,20 @@ class Session(Environment):
         self._lock = threading.Lock()
         self._closed = False
 
+    @property
+    def listeners(self) -> Listeners:
+        """An application may set up its tracing at any time."""
+        return self.own_listeners.plus(Tracing()) if is_tracing() else self.own_listeners
+
     def sibling(self) -> "Session":
         """A session with the same tools, rules and listeners, but its own variables and `state`."""
         return Session(
-            self.contents, self.limits, self.permissions, self.listeners, self._isolation, self._csharp_allow
+            self.contents,
+            self.limits,
+            self.permissions,
+            self.own_listeners,
+            self._isolation,
+            self._csharp_allow,
         )
 
     def permitted_tools(self) -> list[Tool]:

@@ -57,6 +57,8 @@ class Tool:
     """Whether a handler that takes a dict also takes the run's context, after it."""
     delegates: bool = field(default=False, repr=False)
     """Whether it acts only through other tools' calls, so that those are judged in its place."""
+    mentions: frozenset[str] = field(default=frozenset(), repr=False)
+    """The names that such a tool calls. A catalog gives it the strongest effect among them."""
     action_parameter: str = field(default="", repr=False)
     """Names `switch`, where the schema does not show it."""
     action_effects: Mapping[str, Effect] = field(default_factory=dict, repr=False)

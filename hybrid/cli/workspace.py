@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from hybrid import Executor, Limits, Listener, Registry
+from hybrid import Executor, Limits, Listener, Registry, Source
 from hybrid.catalog.registry import contents_of
 from hybrid.catalog.rules import Rule
 from hybrid.cli.asking import ask_in_terminal
@@ -21,6 +21,7 @@ from hybrid.cli.attaching import attach
 from hybrid.cli.errors import refuse
 from hybrid.cli.flags import RunFlags, SourceFlags
 from hybrid.cli.servers import open_servers
+from hybrid.cli.terminal import printable
 from hybrid.dispatch.questions import Supervision
 from hybrid.executor import session_of
 
@@ -42,6 +43,8 @@ def open_workspace(flags: RunFlags, listeners: Sequence[Listener] = ()) -> Itera
         refuse(f"--timeout must be more than 0 seconds, not {flags.timeout}")
     if flags.out and flags.out.suffix.lower() not in (".glb", ".gltf"):
         refuse(f"--out must name a .glb or .gltf file, not {flags.out}")
+    if flags.save_scripts and not flags.scripts:
+        refuse("--save-scripts needs --scripts DIR, the folder in which to save them")
     with open_sources(flags) as (registry, editor):
         executor = Executor(
             registry,
@@ -94,9 +97,22 @@ def open_sources(flags: SourceFlags) -> Iterator[tuple[Registry, "Editor | None"
                 registry.add_source(open_servers(flags))
             if flags.attach:
                 registry.add_source(attach(flags))
+            if flags.scripts:
+                registry.add_source(
+                    _open_scripts(flags.scripts, writable=getattr(flags, "save_scripts", False))
+                )
         except (OSError, ValueError) as error:
             refuse(error)
         yield registry, editor
+
+
+def _open_scripts(folder: Path, writable: bool) -> Source:
+    from hybrid import SavedScripts
+
+    scripts = SavedScripts(folder, writable=writable)
+    for problem in scripts.problems:
+        typer.echo(f"Warning: {printable(problem)}", err=True)
+    return scripts
 
 
 def _open_editor(flags: SourceFlags) -> "Editor":

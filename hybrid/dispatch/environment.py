@@ -21,13 +21,17 @@ class Environment(ABC):
         self.contents = contents
         self.limits = limits
         self.permissions = permissions
-        self.listeners = listeners
+        self.own_listeners = listeners
         self.shared = Shared.of(contents)
         self.one_run_at_a_time = RunLock()
         self.threads = WarmThreads()
         self.state = State()
         self.last_failed: FailedRun | None = None
         """The last script that failed and left changes behind."""
+
+    @property
+    def listeners(self) -> Listeners:
+        return self.own_listeners
 
     @abstractmethod
     def spare_engine(self, language: str) -> AbstractContextManager[Runner]:

@@ -50,6 +50,7 @@ class Target:
 class Call:
     """One entry of a run's journal. Its public members are those that the manual lists."""
 
+    line: int | None = None
     status: Status = "refused"
     result_json: bytes | None = None
     error = ""

@@ -1,0 +1,1 @@
+"""Scripts that are kept in a folder, and offered as tools in both languages."""
