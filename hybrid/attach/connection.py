@@ -7,6 +7,7 @@ import socket
 import threading
 import time
 import weakref
+from collections.abc import Sequence
 from pathlib import Path
 
 from hybrid.attach.frames import Frame
@@ -28,6 +29,8 @@ class Connection:
         self.silent_seconds = 0.0
         """Counted in unanswered pings, so that a pause of this process is not blamed on the editor."""
         self.bindings_sent: set[str] = set()
+        self.unsaved: Sequence[str] = ()
+        """The scenes that scripts have changed and nobody has saved, if the editor says so."""
         self._ids = itertools.count(1)
         self._inboxes: weakref.WeakValueDictionary[int, Inbox] = weakref.WeakValueDictionary()
         self._sorting = threading.Lock()

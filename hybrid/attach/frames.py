@@ -1,7 +1,10 @@
 """The editor's messages: four big-endian bytes of length, a JSON object on one line, and a body."""
 
+import base64
 import json
 from typing import Any, BinaryIO, NamedTuple
+
+from hybrid.catalog.image import Image
 
 PROTOCOL = 1
 MOST_BODY_BYTES = 63 << 20  # the runner takes frames of up to 64 MiB
@@ -38,6 +41,11 @@ class Frame(NamedTuple):
     @property
     def text(self) -> str:
         return self.body.decode(errors="replace")
+
+    @property
+    def picture(self) -> Image | None:
+        encoded = self.header.get("picture")
+        return Image(base64.b64decode(encoded)) if encoded else None
 
     def encode(self) -> bytes:
         line = json.dumps(self.header).encode()

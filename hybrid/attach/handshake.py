@@ -5,6 +5,7 @@ import hmac
 import json
 import secrets
 import socket
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -32,6 +33,8 @@ class Announcement:
     assemblies: list[str]
     usings: list[str]
     allow: list[str]
+    features: Sequence[str] = ()
+    """The optional parts of the protocol that it has. These come in the frame's header."""
 
 
 def shake_hands(project_dir: Path) -> tuple[socket.socket, BinaryIO, Announcement]:
@@ -53,7 +56,7 @@ def shake_hands(project_dir: Path) -> tuple[socket.socket, BinaryIO, Announcemen
         proof = str(welcome.header.get("proof")).encode(errors="replace")
         if not hmac.compare_digest(proof, _sign(secret, f"editor {ours}").encode()):
             raise ConnectionError(f"what answers at the port in {ENDPOINT_FILE} does not know the secret")
-        announcement = Announcement(**json.loads(welcome.body))
+        announcement = Announcement(**json.loads(welcome.body), features=welcome.header.get("features", ()))
         connected.settimeout(None)
         on_failure.pop_all()
     return connected, incoming, announcement

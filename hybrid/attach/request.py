@@ -1,5 +1,6 @@
 """One piece of work for the editor's main thread, and the ways in which it can fail to come back."""
 
+import math
 import queue
 import time
 from typing import Any
@@ -45,9 +46,12 @@ class Request:
         """The main thread has been waited for already."""
         self._check_at = 0
 
-    def receive(self) -> Frame:
-        """The next frame about this request. Raises NotStartedError or LostError."""
-        frame, name = self._wait(), self.connection.announcement.name
+    def receive(self, patience: float = math.inf) -> Frame:
+        """The next frame about this request. Raises NotStartedError or LostError.
+
+        If the request has not started after `patience` seconds, it is withdrawn.
+        """
+        frame, name = self._wait(time.monotonic() + patience), self.connection.announcement.name
         match frame.type:
             case "withdrawn":
                 raise NotStartedError(_hindrance(name, frame))
@@ -58,12 +62,15 @@ class Request:
                 raise LostError(f"The connection to {name} was lost while the script was running. {cause}")
         return frame
 
-    def _wait(self) -> Frame:
+    def _wait(self, withdraw_at: float) -> Frame:
         while True:
             try:
                 return self._inbox.get(timeout=POLL_SECONDS)
             except queue.Empty:
                 self._follow_up()
+            if time.monotonic() >= withdraw_at:
+                withdraw_at = math.inf
+                self.send("stop")
 
     def _follow_up(self) -> None:
         silence, name = self.connection.silent_seconds, self.connection.announcement.name

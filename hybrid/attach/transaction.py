@@ -4,18 +4,23 @@ The editor's transaction begins with the run's first change there. So a script t
 never waits for it, and one that has changed nothing yet can carry on after a reload.
 """
 
+import json
 from collections.abc import Callable
 from typing import TypeVar
 
 from hybrid.attach.connection import Connection
 from hybrid.attach.finder import Finder
+from hybrid.attach.frames import Frame
 from hybrid.attach.request import LostError, NotStartedError, ReloadedError, Request
+from hybrid.catalog.changes import Changes
 from hybrid.catalog.context import RunContext
+from hybrid.catalog.image import Image
 from hybrid.catalog.source import Transaction
 from hybrid.dispatch.errors import HostError, Stopped
 
 Result = TypeVar("Result")
 
+_MOST_NOTES = 10
 _UNCONFIRMED = (
     "the editor could not confirm it. If it is still running, it rolls back by itself; "
     "if it was restarted, it has what it last saved. Look at the scene before going on."
@@ -33,6 +38,7 @@ class EditorTransaction(Transaction):
         self._used: Connection | None = None
         self._changed = False
         self._hindered = False
+        self._notes: set[str] = set()
 
     def ask(self, changes: bool, perform: Callable[[Request], Result]) -> Result:
         """Let `perform` send one request and follow it. It is asked again only if that never started."""
@@ -52,6 +58,23 @@ class EditorTransaction(Transaction):
                     raise
                 run.note(str(error))
                 raise Stopped from None
+
+    def pass_on_notes(self, answer: Frame) -> None:
+        """A loop can earn the same remark a thousand times, and the model needs it once."""
+        for note in answer.header.get("notes", ()):
+            if note not in self._notes and len(self._notes) < _MOST_NOTES:
+                self._notes.add(note)
+                self._run.note(note)
+
+    def changes(self) -> Changes | None:
+        if self._used and "changes" in self._used.announcement.features and not self._changed:
+            return Changes()
+        answer = self._inquire("changes")
+        return Changes(**json.loads(answer.body)) if answer else None
+
+    def picture(self) -> Image | None:
+        answer = self._inquire("picture")
+        return answer.picture if answer else None
 
     def begin(self) -> None:
         """The editor begins by itself, at the first change."""
@@ -76,6 +99,18 @@ class EditorTransaction(Transaction):
         if self.ran_snippet and not self._finder.latest.announcement.undoes:
             raise HostError("the editor has no undo.")
 
+    def _inquire(self, feature: str) -> Frame | None:
+        connection = self._used
+        if not (connection and feature in connection.announcement.features and self._changed):
+            return None
+        if connection.ending or self._hindered:
+            return None
+        request = Request(connection, self._stall_seconds)
+        request.send(feature)
+        if (answer := request.receive()).type == "error":
+            raise HostError(answer.text)
+        return answer
+
     def _end(self, how: str) -> None:
         if self._used is None:
             return
@@ -86,5 +121,9 @@ class EditorTransaction(Transaction):
         request.send(how)
         if self._hindered:
             request.check_at_once()
-        if (answer := request.receive()).type == "error":
+        answer = request.receive()
+        self._notes.clear()  # what is said of the end is never crowded out
+        self.pass_on_notes(answer)
+        self._used.unsaved = answer.header.get("unsaved", ())
+        if answer.type == "error":
             raise HostError(answer.text)

@@ -1,0 +1,15 @@
+@tool
+extends EditorExportPlugin
+## Keeps the plug-in out of exported games.
+
+const Files := preload("values/files.gd")
+
+
+func _get_name() -> String:
+	# Godot asks export plug-ins in the order of their names, and "GDScript" would add the compiled scripts.
+	return "Exclude Hybrid"
+
+
+func _export_file(path: String, _type: String, _features: PackedStringArray) -> void:
+	if path.begins_with(Files.PLUGIN_FOLDER):
+		skip()

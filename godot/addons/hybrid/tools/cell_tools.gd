@@ -1,0 +1,172 @@
+@tool
+extends "group.gd"
+## The cells of a GridMap in 3D and of a TileMapLayer in 2D, and what they can hold.
+
+const Geometry := preload("../view/geometry.gd")
+
+const CELL2 := {"type": "array", "items": INTEGER, "minItems": 2, "maxItems": 2}
+const CELL3 := {"type": "array", "items": INTEGER, "minItems": 3, "maxItems": 3}
+const MOST_TILES := 16384
+
+
+func _declare() -> void:
+	var tool := _offer(
+		add_grid_item, UNDOABLE, "Add a model to a GridMap's mesh library. Returns its item id."
+	)
+	tool.takes("collision", "Give it a collision shape that follows the mesh.").returns(INTEGER)
+
+	tool = _offer(set_grid_cells, UNDOABLE, "Fill cells of a GridMap with one item, or empty them.")
+	tool.takes("cells", "Each is [x, y, z].", list_of(CELL3))
+	tool.takes("item", "An id in its mesh library, or -1 to empty the cells.")
+	tool.takes("yaw", "Degrees about Y.", {"enum": [0, 90, 180, 270]})
+
+	var cell := record("GridCell", {"cell": CELL3, "item": INTEGER, "name": TEXT, "orientation": INTEGER})
+	_offer_pages(get_grid_cells, "List the filled cells of a GridMap.", "cells", cell)
+
+	var description := "Cut a texture into tiles for a TileMapLayer's tile set. Returns their source id."
+	tool = _offer(add_tile_source, UNDOABLE, description)
+	tool.takes("tile_size", "In pixels.", CELL2).returns(INTEGER)
+
+	tool = _offer(set_tile_cells, UNDOABLE, "Paint cells of a TileMapLayer with one tile, or erase them.")
+	tool.takes("cells", "Each is [x, y].", list_of(CELL2))
+	tool.takes("source", "An id in its tile set, or -1 to erase the cells.")
+	tool.takes("atlas", "The tile's column and row in the source. By default, [0, 0].", CELL2)
+
+	cell = record("TileCell", {"cell": CELL2, "source": INTEGER, "atlas": CELL2, "alternative": INTEGER})
+	_offer_pages(get_tile_cells, "List the painted cells of a TileMapLayer.", "cells", cell)
+
+
+func add_grid_item(path: String, scene: String, collision := true) -> Variant:
+	var map := _node(path, "GridMap") as GridMap
+	var packed := Files.load_scene(scene) if map else null
+	if packed == null:
+		return null
+	var model := packed.instantiate()
+	var parts := Geometry.meshes(model)
+	model.free()
+	if parts.size() != 1:
+		return Problem.report("An item is one mesh, and %s has %d." % [scene, parts.size()])
+	var library: MeshLibrary = map.mesh_library.duplicate() if map.mesh_library else MeshLibrary.new()
+	var item := library.get_last_unused_item_id()
+	library.create_item(item)
+	library.set_item_name(item, scene.get_file().get_basename())
+	library.set_item_mesh(item, parts[0].mesh)
+	library.set_item_mesh_transform(item, parts[0].transform)
+	if collision:
+		library.set_item_shapes(item, [parts[0].mesh.create_trimesh_shape(), parts[0].transform])
+	_transaction.edit().change(map, map, map.set_mesh_library.bind(library))
+	return item
+
+
+func set_grid_cells(path: String, cells: Array, item: int, yaw := 0) -> void:
+	var map := _node(path, "GridMap") as GridMap
+	if map == null:
+		return
+	var items := map.mesh_library.get_item_list() if map.mesh_library else PackedInt32Array()
+	if item != GridMap.INVALID_CELL_ITEM and item not in items:
+		var known := Array(items).map(
+			func(id: int) -> String: return "%d %s" % [id, map.mesh_library.get_item_name(id)]
+		)
+		Problem.report(
+			"There is no item %d. Its items are [%s]; see add_grid_item." % [item, ", ".join(known)]
+		)
+	var orientation := map.get_orthogonal_index_from_basis(Basis(Vector3.UP, deg_to_rad(yaw)))
+	var content := [item, orientation] if item >= 0 else [-1, -1]
+	var read := func(cell: Vector3i) -> Array:
+		return [map.get_cell_item(cell), map.get_cell_item_orientation(cell)]
+	var write := func(cell: Vector3i, held: Array) -> void: map.set_cell_item(cell, held[0], maxi(held[1], 0))
+	_fill(map, cells.map(Decoder.plain.bind(TYPE_VECTOR3I, "A cell")), content, read, write)
+
+
+func get_grid_cells(path: String, limit := 1000, offset := 0) -> Variant:
+	var map := _node(path, "GridMap") as GridMap
+	if map == null:
+		return null
+	var describe := func(cell: Vector3i) -> Dictionary:
+		var item := map.get_cell_item(cell)
+		var is_known := map.mesh_library != null and item in map.mesh_library.get_item_list()
+		return {
+			"cell": [cell.x, cell.y, cell.z],
+			"item": item,
+			"name": map.mesh_library.get_item_name(item) if is_known else "",
+			"orientation": map.get_cell_item_orientation(cell),
+		}
+	return _page("cells", map.get_used_cells(), limit, offset, describe)
+
+
+func add_tile_source(path: String, texture: String, tile_size: Array) -> Variant:
+	var layer := _node(path, "TileMapLayer") as TileMapLayer
+	var image := Files.load_resource(texture) as Texture2D if layer else null
+	var size: Variant = Decoder.plain(tile_size, TYPE_VECTOR2I, "tile_size")
+	if image == null or size == null:
+		return Problem.report("%s is not a texture." % texture)
+	var counts := Vector2i(image.get_size() / Vector2(size.maxi(1)))
+	if size.x < 1 or size.y < 1 or counts.x * counts.y < 1 or counts.x * counts.y > MOST_TILES:
+		return Problem.report(
+			"tile_size must cut the texture %s into 1 to %d tiles." % [image.get_size(), MOST_TILES]
+		)
+	var source := TileSetAtlasSource.new()
+	source.texture = image
+	source.texture_region_size = size
+	for index: int in counts.x * counts.y:
+		source.create_tile(Vector2i(index % counts.x, floori(float(index) / counts.x)))
+	# A source belongs to one tile set, so a copy of the set needs copies of its sources.
+	var tiles: TileSet = layer.tile_set.duplicate_deep() if layer.tile_set else TileSet.new()
+	if layer.tile_set == null:
+		tiles.tile_size = size
+	var id := tiles.add_source(source)
+	_transaction.edit().change(layer, layer, layer.set_tile_set.bind(tiles))
+	return id
+
+
+func set_tile_cells(path: String, cells: Array, source: int, atlas := [], alternative := 0) -> void:
+	var layer := _node(path, "TileMapLayer") as TileMapLayer
+	var tile: Variant = Decoder.plain(atlas, TYPE_VECTOR2I, "atlas") if atlas else Vector2i.ZERO
+	if Problem.text:
+		return
+	if source != -1 and not (layer.tile_set and layer.tile_set.has_source(source)):
+		Problem.report("Its tile set has no source %d; see add_tile_source." % source)
+	elif source != -1:
+		var tiles := layer.tile_set.get_source(source)
+		if not (tiles.has_tile(tile) and tiles.has_alternative_tile(tile, alternative)):
+			Problem.report("Source %d has no tile at %s with alternative %d." % [source, tile, alternative])
+	var content := [source, tile, alternative] if source != -1 else [-1, Vector2i(-1, -1), -1]
+	var write := func(cell: Vector2i, held: Array) -> void: layer.set_cell(cell, held[0], held[1], held[2])
+	_fill(layer, cells.map(Decoder.plain.bind(TYPE_VECTOR2I, "A cell")), content, _tile_at.bind(layer), write)
+
+
+func get_tile_cells(path: String, limit := 1000, offset := 0) -> Variant:
+	var layer := _node(path, "TileMapLayer") as TileMapLayer
+	if layer == null:
+		return null
+	var describe := func(cell: Vector2i) -> Dictionary:
+		var tile := _tile_at(cell, layer)
+		return {
+			"cell": [cell.x, cell.y],
+			"source": tile[0],
+			"atlas": [tile[1].x, tile[1].y],
+			"alternative": tile[2]
+		}
+	return _page("cells", layer.get_used_cells(), limit, offset, describe)
+
+
+static func _tile_at(cell: Vector2i, layer: TileMapLayer) -> Array:
+	return [
+		layer.get_cell_source_id(cell),
+		layer.get_cell_atlas_coords(cell),
+		layer.get_cell_alternative_tile(cell)
+	]
+
+
+func _fill(map: Node, cells: Array, content: Array, read: Callable, write: Callable) -> void:
+	var contents := {}
+	for cell: Variant in cells if not Problem.text else []:
+		if cell != cell.clampi(-32768, 32767):
+			Problem.report("Godot saves a cell's coordinates in 16 bits, and %s does not fit." % cell)
+		elif read.call(cell) != content:
+			contents[cell] = content
+	if contents and not Problem.text:
+		var edit := _transaction.edit()
+		edit.make_editable(map)
+		edit.guard(map)
+		edit.perform(Steps.Cells.new(map, contents, read, write))

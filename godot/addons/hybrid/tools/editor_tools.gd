@@ -1,0 +1,84 @@
+@tool
+extends "group.gd"
+## The editor itself: its state, its selection, its log, and pictures.
+
+const Log := preload("../log.gd")
+const Picture := preload("../view/picture.gd")
+
+const LEVELS: PackedStringArray = ["info", "warning", "error"]
+
+var editor_log: Log
+
+
+func _declare() -> void:
+	var fields := {
+		"version": TEXT,
+		"project_name": TEXT,
+		"main_scene": optional(TEXT),
+		"scene": optional(TEXT),
+		"open_scenes": TEXTS,
+		"selection": TEXTS,
+		"script_classes": TEXTS,
+		"can_draw": {"type": "boolean"},
+	}
+	var tool := _offer(
+		get_editor_state, READ, "Which scene is open, which nodes the user has selected, and more."
+	)
+	tool.returns(record("EditorState", fields))
+
+	_offer(select_nodes, UNDOABLE, "Select nodes in the editor, to show them to the user.")
+
+	var entry := record("LogEntry", {"number": INTEGER, "level": TEXT, "text": TEXT, "place": TEXT})
+	tool = _offer(read_log, READ, "The latest lines of the editor's output: errors, warnings and prints.")
+	tool.takes("level", "The least that counts.", {"enum": LEVELS}).takes("limit", "", {"minimum": 1})
+	tool.takes("after", "Only entries with a higher number.").returns(list_of(entry))
+
+	tool = _offer(capture_view, READ, "Draw the open scene, 3D or 2D, and show the picture to you.")
+	tool.takes("view", "A 2D scene has only one.", {"enum": ["perspective", "top"]})
+	tool.takes("focus", "Frame these nodes. By default, the whole scene.")
+	tool.takes("camera", "Look through this Camera3D instead.")
+	for side: String in ["width", "height"]:
+		tool.takes(side, "", {"minimum": 16, "maximum": 4096})
+
+
+func get_editor_state() -> Dictionary:
+	var root := _transaction.scene() if EditorInterface.get_edited_scene_root() else null
+	var main_scene := ResourceUID.ensure_path(ProjectSettings.get_setting("application/run/main_scene"))
+	var selected := EditorInterface.get_selection().get_selected_nodes() if root else []
+	var classes := ProjectSettings.get_global_class_list()
+	return {
+		"version": Engine.get_version_info()["string"],
+		"project_name": ProjectSettings.get_setting("application/config/name"),
+		"main_scene": or_null(main_scene),
+		"scene": or_null(root.scene_file_path if root else ""),
+		"open_scenes":
+		Array(EditorInterface.get_open_scenes()).filter(func(path: String) -> bool: return path != ""),
+		"selection": selected.map(func(node: Node) -> String: return str(root.get_path_to(node))),
+		"script_classes": classes.map(func(entry: Dictionary) -> String: return entry["class"]),
+		"can_draw": Picture.possible(),
+	}
+
+
+func select_nodes(paths: PackedStringArray) -> void:
+	var nodes := Nodes.find_all(_transaction.scene(), paths)
+	if not Problem.text:
+		_transaction.select(nodes)
+
+
+func read_log(level := "warning", after := 0, limit := 50) -> Array:
+	var counts := func(entry: Dictionary) -> bool:
+		return entry["number"] > after and LEVELS.find(entry["level"]) >= LEVELS.find(level)
+	var entries := editor_log.entries().filter(counts)
+	return entries.slice(maxi(entries.size() - limit, 0))
+
+
+func capture_view(
+	view := "perspective", focus := PackedStringArray(), camera := "", width := 1024, height := 576
+) -> Variant:
+	if not Picture.possible():
+		return Problem.report("Godot is running with no display, so it cannot draw.")
+	var nodes := Nodes.find_all(_transaction.scene(), focus if focus else PackedStringArray(["."]))
+	var lens := _node(camera, "Camera3D") as Camera3D if camera else null
+	if Problem.text:
+		return null
+	return await Picture.capture(_transaction.scene(), nodes, lens, view == "top", Vector2i(width, height))

@@ -1,0 +1,111 @@
+@tool
+extends "group.gd"
+## The project's files.
+
+const Geometry := preload("../view/geometry.gd")
+const Log := preload("../log.gd")
+
+const MOST_READ_BYTES := 1 << 20
+
+
+func _declare() -> void:
+	var file := record("ProjectFile", {"path": TEXT, "type": TEXT})
+	var tool := _offer_pages(
+		find_files, "Search the project's assets: models, scenes, scripts...", "files", file
+	)
+	tool.takes("name", "A part of the path, or a glob such as *.glb. Case does not matter.")
+	tool.takes("type", "Such as PackedScene, which models are too, Texture2D or Script.")
+
+	var fields := {
+		"root_type": TEXT, "bounds": optional(Geometry.BOUNDS), "nodes": TEXTS, "animations": TEXTS
+	}
+	tool = _offer(get_model_info, READ, "Measure a model or a scene file without placing it.")
+	tool.returns(record("ModelInfo", fields))
+
+	_offer(read_file, READ, "Read a text file of the project, such as a script.").returns(TEXT)
+	_offer(write_file, IRREVERSIBLE, "Write a text file, such as a script or a shader. GDScript is checked.")
+
+	tool = _offer(save_resource, IRREVERSIBLE, "Write a resource file (.tres), such as a material to share.")
+	tool.takes("resource", 'Such as {"type": "StandardMaterial3D", "albedo_color": "red"}.')
+
+
+func find_files(name := "", type := "", limit := 200, offset := 0) -> Variant:
+	if type and not Classes.check(type, "Resource"):
+		return null
+	var glob := "*" + name if "*" in name or "?" in name else "*%s*" % name
+	var types := Files.all()
+	var matches := func(path: String) -> bool:
+		var is_typed := ClassDB.class_exists(types[path]) and ClassDB.is_parent_class(types[path], type)
+		return path.matchn(glob) and (is_typed or not type)
+	var describe := func(path: String) -> Dictionary: return {"path": path, "type": types[path]}
+	return _page("files", types.keys().filter(matches), limit, offset, describe)
+
+
+func get_model_info(path: String) -> Variant:
+	var scene := Files.load_scene(path)
+	var root := scene.instantiate() if scene else null
+	if root == null:
+		return Problem.report("Godot cannot make an instance of %s; see read_log." % path)
+	var animations := PackedStringArray()
+	for player: AnimationPlayer in root.find_children("*", "AnimationPlayer"):
+		animations.append_array(player.get_animation_list())
+	var info := {
+		"root_type": Nodes.type_of(root),
+		"bounds": Geometry.describe(Geometry.bounds([root])),
+		"nodes": root.find_children("*").map(func(node: Node) -> String: return str(root.get_path_to(node))),
+		"animations": animations,
+	}
+	root.free()
+	return info
+
+
+func read_file(path: String) -> Variant:
+	var file := Files.existing(path)
+	if not file:
+		return null
+	if FileAccess.get_size(file) > MOST_READ_BYTES:
+		return Problem.report("%s is larger than %s." % [file, String.humanize_size(MOST_READ_BYTES)])
+	var bytes := FileAccess.get_file_as_bytes(file)
+	return Problem.report("%s is not text." % file) if 0 in bytes else bytes.get_string_from_utf8()
+
+
+func write_file(path: String, text: String, overwrite := false) -> void:
+	await _next_frame()
+	var file := Files.writable(path, [], overwrite)
+	if file in EditorInterface.get_open_scenes() or file == "res://project.godot":
+		Problem.report("The editor has %s open, and would write over it." % file)
+	if Problem.text:
+		return
+	var stream := FileAccess.open(file, FileAccess.WRITE)
+	if stream == null or not stream.store_string(text):
+		Problem.report("%s cannot be written." % file)
+		return
+	stream.close()
+	await Files.announce(file)
+	if file.get_extension() == "gd":
+		_reload_script(file, text)
+	elif ResourceLoader.has_cached(file):
+		ResourceLoader.load(file, "", ResourceLoader.CACHE_MODE_REPLACE)
+
+
+func save_resource(path: String, resource: Dictionary, overwrite := false) -> void:
+	var info := {"type": TYPE_OBJECT, "hint": PROPERTY_HINT_RESOURCE_TYPE, "hint_string": "Resource"}
+	var made: Resource = Writer.new(EditorInterface.get_edited_scene_root()).decode(
+		resource, info, "resource"
+	)
+	var file := Files.writable(path, ["tres", "res"], overwrite) if made else ""
+	if not file or ResourceSaver.save(made, file) != OK:
+		Problem.report("%s cannot be written." % file)
+		return
+	if ResourceLoader.has_cached(file):
+		ResourceLoader.load(file, "", ResourceLoader.CACHE_MODE_REPLACE)
+	await Files.announce(file)
+
+
+static func _reload_script(file: String, text: String) -> void:
+	var script := ResourceLoader.load(file) as GDScript
+	Log.script_error = ""
+	if script:
+		script.source_code = text
+	if script == null or script.reload(true) != OK:
+		Problem.report("%s was written, but it has an error. %s" % [file, Log.script_error])

@@ -1,0 +1,101 @@
+@tool
+extends RefCounted
+## What the groups of tools share. Each declares its tools in `_declare`, and has a method for each.
+
+const Classes := preload("../values/classes.gd")
+const Decoder := preload("../values/decoder.gd")
+const Encoder := preload("../values/encoder.gd")
+const Files := preload("../values/files.gd")
+const Nodes := preload("../values/nodes.gd")
+const Problem := preload("../problem.gd")
+const Steps := preload("../undo/steps.gd")
+const Tool := preload("tool.gd")
+const Transaction := preload("../undo/transaction.gd")
+const Writer := preload("../values/writer.gd")
+
+const READ := "read"
+const UNDOABLE := "undoable"
+const IRREVERSIBLE := "irreversible"
+
+const TEXT := Tool.TEXT
+const INTEGER := Tool.INTEGER
+const NUMBER := Tool.NUMBER
+const VECTOR3 := Tool.VECTOR3
+const TEXTS := {"type": "array", "items": TEXT}
+const NODE_FIELDS := {"path": TEXT, "name": TEXT, "type": TEXT}
+
+var tools: Array[Tool] = []
+
+var _name: String
+var _transaction: Transaction
+
+
+func _init(name: String, transaction: Transaction) -> void:
+	_name = name
+	_transaction = transaction
+	_declare()
+
+
+static func record(title: String, fields: Dictionary) -> Dictionary:
+	return {"title": title, "type": "object", "properties": fields, "required": fields.keys()}
+
+
+static func list_of(item: Dictionary) -> Dictionary:
+	return {"type": "array", "items": item}
+
+
+static func optional(schema: Dictionary) -> Dictionary:
+	return {"anyOf": [schema, {"type": "null"}]}
+
+
+static func or_null(value: Variant) -> Variant:
+	return value if value else null
+
+
+func _declare() -> void:
+	pass
+
+
+func _offer(handler: Callable, effect: String, description: String) -> Tool:
+	tools.append(Tool.new(handler, effect, _name, description))
+	return tools[-1]
+
+
+## For a tool with the parameters `limit` and `offset`, which answers with `_page`.
+func _offer_pages(handler: Callable, description: String, key: String, item: Dictionary) -> Tool:
+	var fields := {"total": INTEGER, key: list_of(item), "next_offset": optional(INTEGER)}
+	var tool := _offer(handler, READ, description)
+	tool.takes("limit", "", {"minimum": 0}).takes("offset", "", {"minimum": 0})
+	return tool.returns(record(item["title"] + "Page", fields))
+
+
+func _page(key: String, items: Array, limit: int, offset: int, describe: Callable) -> Dictionary:
+	var shown := items.slice(mini(offset, items.size()), offset + mini(limit, items.size()))
+	var next: Variant = null
+	if offset + shown.size() < items.size():
+		next = offset + shown.size()
+	return {"total": items.size(), key: shown.map(describe), "next_offset": next}
+
+
+## The node at `path` in the script's scene, which must be of the class `type`.
+func _node(path: String, type := "Node") -> Node:
+	var node := Nodes.find(_transaction.scene(), path)
+	if node and not node.is_class(type):
+		return Problem.report("'%s' is a %s, not a %s." % [path, node.get_class(), type])
+	return node
+
+
+func _summary(node: Node) -> Dictionary:
+	return Nodes.summary(_transaction.scene(), node)
+
+
+func _write(node: Node, properties: Dictionary, is_new := false) -> void:
+	var edit := _transaction.edit()
+	if properties:
+		Writer.new(edit.root, edit, node).write(node, properties, is_new)
+	_transaction.notice_links(node, is_new)
+
+
+## Godot shows its progress in a dialog as it loads or saves, which it can do only from a frame of its own.
+func _next_frame() -> Signal:
+	return EditorInterface.get_base_control().get_tree().process_frame

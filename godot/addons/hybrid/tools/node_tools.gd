@@ -1,0 +1,253 @@
+@tool
+extends "group.gd"
+## Finding, adding, moving and removing nodes, and their groups and signals.
+
+const FROM_ELSEWHERE := "'%s' comes from an instanced or inherited scene, so Godot cannot save %s here."
+
+
+func _declare() -> void:
+	var node := record("NodeInfo", NODE_FIELDS)
+	var tool := _offer_pages(find_nodes, "Search the open scene for nodes.", "nodes", node)
+	tool.takes("name", "A glob, such as Coin*.").takes("type", "A class. Its subclasses match too.")
+	tool.takes("inside_instances", "Also look at the children of instanced scenes and models.")
+
+	tool = _offer(create_node, UNDOABLE, "Add a node of a class, or place an instance of a scene or a model.")
+	tool.takes("type", "An engine class or a script class. Give either this or `scene`.")
+	tool.takes("scene", "A .tscn, .glb or .gltf file.")
+	tool.takes("name", "It must be new among the siblings. Leave it out for a numbered one.")
+	tool.takes("properties", "As for set_properties.").returns(node)
+
+	tool = _offer(duplicate_node, UNDOABLE, "Copy a node with its children. The copy shares its resources.")
+	tool.takes("parent", "By default, the original's.").takes("properties", "To set on the copy.").returns(
+		node
+	)
+
+	tool = _offer(
+		reparent_node, UNDOABLE, "Move a node under another parent, or to another place among siblings."
+	)
+	tool.takes("index", "Its place among the children. By default, the last.", {"default": null}).returns(
+		node
+	)
+
+	_offer(rename_node, UNDOABLE, "Rename a node. Paths and animation tracks that name it follow.").returns(
+		node
+	)
+	_offer(delete_nodes, UNDOABLE, "Remove nodes, with their children.")
+	_offer(set_groups, UNDOABLE, "Add nodes to groups, or remove them from groups.")
+	_offer(connect_signal, UNDOABLE, "Connect a node's signal to a method of the node at `target`.")
+	_offer(disconnect_signal, UNDOABLE, "Remove a signal's connection.")
+
+
+func find_nodes(
+	name := "", type := "", group := "", limit := 200, offset := 0, inside_instances := false
+) -> Variant:
+	var root := _transaction.scene()
+	if root == null or (type and not Classes.check(type, "Node")):
+		return null
+	var matches := func(node: Node) -> bool:
+		return (
+			(not name or node.name.match(name))
+			and (not type or Classes.is_a(node, type))
+			and (not group or node.is_in_group(group))
+		)
+	return _page("nodes", Nodes.listed(root, root, inside_instances).filter(matches), limit, offset, _summary)
+
+
+func create_node(type := "", scene := "", name := "", parent := ".", properties := {}) -> Variant:
+	if type.is_empty() == scene.is_empty():
+		return Problem.report("Give either `type` or `scene`.")
+	var under := _node(parent)
+	if under == null or (name and not Nodes.check_name(under, name)):
+		return null
+	var node := _instantiate(scene) if scene else Classes.instantiate(type, "Node") as Node
+	if node == null:
+		return null
+	var stem := scene.get_file().get_basename().validate_node_name() if scene else type
+	node.name = name if name else Nodes.free_name(under, stem)
+	_transaction.edit().add(node, under)
+	_write(node, properties, true)
+	return _summary(node)
+
+
+func duplicate_node(path: String, name := "", parent := "", properties := {}) -> Variant:
+	var root := _transaction.scene()
+	var original := _node(path)
+	if original == null:
+		return null
+	if original == root or original.owner != root:
+		return Problem.report("The root cannot be copied, nor a node inside an instance.")
+	var under := _node(parent) if parent else original.get_parent()
+	if under == null or (name and not Nodes.check_name(under, name)):
+		return null
+	var copy := original.duplicate()
+	if copy == null:
+		return Problem.report("Godot cannot copy '%s'; see read_log." % path)
+	copy.name = name if name else Nodes.free_name(under, original.name)
+	var twins: Dictionary[Node, Node] = {}
+	for member: Node in Nodes.listed(root, original):
+		if member.owner == root and copy.has_node(original.get_path_to(member)):
+			twins[member] = copy.get_node(original.get_path_to(member))
+	var edit := _transaction.edit()
+	edit.add(copy, under, twins.values())
+	for member: Node in twins:
+		if root.is_editable_instance(member):
+			root.set_editable_instance(twins[member], true)
+	edit.guard_remote_targets(copy)
+	_write(copy, properties, true)
+	return _summary(copy)
+
+
+func reparent_node(path: String, parent: String, index := -1, keep_global_transform := true) -> Variant:
+	var node := _movable(path, "its move")
+	var under := _node(parent)
+	if node == null or under == null:
+		return null
+	if node == under or node.is_ancestor_of(under):
+		return Problem.report("'%s' cannot go under itself or its own child." % path)
+	var moves := under != node.get_parent()
+	var last := under.get_child_count() - (0 if moves else 1)
+	if index < -1 or index > last:
+		return Problem.report("index must be from 0 to %d." % last)
+	if moves and not Nodes.check_name(under, node.name):
+		return null
+	var key := "global_position" if node is Control else "global_transform"
+	var placed: Variant = (
+		node.get(key) if moves and keep_global_transform and under is not Container else null
+	)
+	var edit := _transaction.edit()
+	_transaction.links().keep_through(edit.place.bind(node, under, node.name, last if index < 0 else index))
+	if placed != null and (node is Node3D or node is Node2D or node is Control) and node.get(key) != placed:
+		edit.change(node, node, node.set.bind(key, placed))
+	return _summary(node)
+
+
+func rename_node(path: String, name: String) -> Variant:
+	var is_root := _node(path) == _transaction.scene()
+	var node := _transaction.scene() if is_root else _movable(path, "its new name")
+	if (
+		node == null
+		or (node.name != name and not Nodes.check_name(null if is_root else node.get_parent(), name))
+	):
+		return null
+	if node.name != name:
+		_transaction.links().keep_through(_transaction.edit().place.bind(node, node.get_parent(), name))
+	return _summary(node)
+
+
+func delete_nodes(paths: PackedStringArray) -> void:
+	var nodes := Array(paths).map(_movable.bind("its removal"))
+	if Problem.text or nodes.is_empty():
+		return
+	var root := _transaction.scene()
+	var remove_all := func() -> void:
+		for node: Node in nodes:
+			if root.is_ancestor_of(node):
+				_disconnect_from_outside(node)
+				_transaction.edit().place(node, null, node.name)
+	_transaction.links().keep_through(remove_all)
+
+
+func set_groups(paths: PackedStringArray, add := PackedStringArray(), remove := PackedStringArray()) -> void:
+	if "" in add:
+		Problem.report("A group needs a name.")
+		return
+	for node: Node in Nodes.find_all(_transaction.scene(), paths):
+		for origin: Array in Nodes.origins(_transaction.scene(), node) if remove else []:
+			for group: String in origin[0].get_node_groups(origin[1]):
+				if group in remove:
+					Problem.report(FROM_ELSEWHERE % [group, "the node's leaving it"])
+		for group: String in add + remove:
+			if node.is_in_group(group) == (group in remove):
+				var joins := node.add_to_group.bind(group, true)
+				var leaves := node.remove_from_group.bind(group)
+				_switch(node, "groups", group not in remove, [node.is_in_group.bind(group), joins, leaves])
+
+
+func connect_signal(path: String, signal_name: String, target: String, method: String) -> void:
+	var connection := _connection(path, signal_name, target, method)
+	if connection.is_empty():
+		return
+	var receiver: Node = connection["callable"].get_object()
+	if not receiver.has_method(method):
+		var names := receiver.get_method_list().map(func(info: Dictionary) -> String: return info["name"])
+		Problem.report("'%s' has no method '%s'.%s" % [target, method, Problem.suggestion(method, names)])
+	elif not connection["signal"].is_connected(connection["callable"]):
+		_transaction.edit().make_editable(receiver)
+		_switch_connection(connection, true)
+
+
+func disconnect_signal(path: String, signal_name: String, target: String, method: String) -> void:
+	var wanted := _connection(path, signal_name, target, method)
+	for connection: Dictionary in wanted["signal"].get_connections() if wanted else []:
+		var callable: Callable = connection["callable"]
+		if callable.get_object() == wanted["callable"].get_object() and callable.get_method() == method:
+			if _is_own_connection(connection):
+				_switch_connection(connection, false)
+			else:
+				Problem.report(FROM_ELSEWHERE % [signal_name, "its disconnection"])
+			return
+	Problem.report("'%s' of '%s' is not connected to that method." % [signal_name, path])
+
+
+func _instantiate(path: String) -> Node:
+	var packed := Files.load_scene(path)
+	if packed == null:
+		return null
+	if not _transaction.edit().may_contain(packed):
+		return Problem.report("%s is or contains the open scene, which cannot contain itself." % path)
+	var node := packed.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
+	return node if node else Problem.report("Godot cannot make an instance of %s; see read_log." % path)
+
+
+func _movable(path: String, change: String) -> Node:
+	var root := _transaction.scene()
+	var node := _node(path)
+	if node and node == root:
+		return Problem.report("The scene's root cannot be moved or removed.")
+	if node and (node.owner != root or _transaction.edit().is_inherited(node)):
+		return Problem.report(FROM_ELSEWHERE % [path, change] + " Hide it, or edit that scene.")
+	return node
+
+
+func _connection(path: String, signal_name: String, target: String, method: String) -> Dictionary:
+	var source := _node(path)
+	var receiver := _node(target)
+	if source and not source.has_signal(signal_name):
+		var names := source.get_signal_list().map(func(info: Dictionary) -> String: return info["name"])
+		Problem.report(
+			"'%s' has no signal '%s'.%s" % [path, signal_name, Problem.suggestion(signal_name, names)]
+		)
+	if Problem.text:
+		return {}
+	return {
+		"signal": Signal(source, signal_name),
+		"callable": Callable(receiver, method),
+		"flags": CONNECT_PERSIST
+	}
+
+
+func _disconnect_from_outside(branch: Node) -> void:
+	for member: Node in Nodes.listed(_transaction.scene(), branch, true):
+		for connection: Dictionary in member.get_incoming_connections():
+			var source := connection["signal"].get_object() as Node
+			if source and _is_own_connection(connection) and source != branch:
+				if not branch.is_ancestor_of(source):
+					_switch_connection(connection, false)
+
+
+## Godot marks a connection that another scene defines with a flag above those that scripts know.
+static func _is_own_connection(connection: Dictionary) -> bool:
+	return connection["flags"] & CONNECT_PERSIST and connection["flags"] < CONNECT_APPEND_SOURCE_OBJECT << 1
+
+
+func _switch_connection(connection: Dictionary, turns_on: bool) -> void:
+	var source: Node = connection["signal"].get_object()
+	var arguments := [connection["signal"].get_name(), connection["callable"]]
+	var on := Callable(source, "connect").bindv(arguments + [connection["flags"]])
+	var off := Callable(source, "disconnect").bindv(arguments)
+	_switch(source, "signals", turns_on, [Callable(source, "is_connected").bindv(arguments), on, off])
+
+
+func _switch(node: Node, aspect: String, turns_on: bool, calls: Array[Callable]) -> void:
+	_transaction.edit().make_editable(node)
+	_transaction.edit().perform(Steps.Switch.new(node, aspect, turns_on, calls[0], calls[1], calls[2]))

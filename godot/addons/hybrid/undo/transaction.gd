@@ -1,0 +1,199 @@
+@tool
+extends RefCounted
+## The script that is under way: which scene it works on, and its edits to each scene until it ends.
+
+const Changes := preload("changes.gd")
+const Links := preload("links.gd")
+const Problem := preload("../problem.gd")
+const SceneEdit := preload("scene_edit.gd")
+
+## The scenes whose files lack what scripts have committed.
+var unsaved := PackedStringArray()
+## How many times the editor has saved a scene.
+var saves := 0
+
+var _history := EditorInterface.get_editor_undo_redo()
+var _edits: Array[SceneEdit] = []
+var _edit: SceneEdit
+var _links: Links
+var _scene_id := 0
+var _call_start := 0
+var _first_selection: Variant = null
+
+
+func _init(plugin: EditorPlugin) -> void:
+	plugin.scene_saved.connect(_on_scene_saved)
+	_history.history_changed.connect(_on_user_edit)
+	_history.version_changed.connect(_on_user_edit)
+
+
+## The root of the script's scene. If the user has switched tabs since the last call, this switches back.
+func scene() -> Node:
+	var current := EditorInterface.get_edited_scene_root()
+	if _scene_id == 0:
+		if current == null:
+			return Problem.report("No scene is open. Call open_scene or create_scene first.")
+		_scene_id = current.get_instance_id()
+	elif current == null or current.get_instance_id() != _scene_id:
+		current = instance_from_id(_scene_id) as Node
+		if not _show(current):
+			return Problem.report("The scene was closed or reloaded while the script was running.")
+	return current
+
+
+## Lets the script go on in whichever scene is open now.
+func leave_scene() -> void:
+	_scene_id = 0
+	_edit = null
+	_links = null
+
+
+## The log of the script's scene. `scene()` must have found that scene.
+func edit() -> SceneEdit:
+	if _edit == null:
+		var root := scene()
+		var index := _edits.find_custom(func(known: SceneEdit) -> bool: return known.root == root)
+		if index < 0:
+			_edits.append(SceneEdit.new(root))
+		_edit = _edits[index]
+		_call_start = _edit.steps.size()
+	return _edit
+
+
+func latest_edit() -> SceneEdit:
+	var shown := _edits.filter(
+		func(known: SceneEdit) -> bool: return _is_open(known) and not known.is_empty()
+	)
+	return shown[-1] if shown and shown[-1].root.is_inside_tree() else null
+
+
+func links() -> Links:
+	if _links == null:
+		_links = Links.new(edit())
+	return _links
+
+
+func notice_links(node: Node, deep: bool) -> void:
+	if _links:
+		_links.notice(node, deep)
+
+
+## A call that failed leaves nothing behind, since the script may catch the error and go on to commit.
+func end_call(failed: bool) -> void:
+	if _edit:
+		if failed:
+			_edit.take_back(_call_start)
+		_call_start = _edit.steps.size()
+
+
+func select(nodes: Array) -> void:
+	var selection := EditorInterface.get_selection()
+	if _first_selection == null:
+		_first_selection = selection.get_selected_nodes()
+	selection.clear()
+	for node: Variant in nodes:
+		if is_instance_valid(node) and node.is_inside_tree():
+			selection.add_node(node)
+
+
+func changes() -> Dictionary:
+	var lines := {"added": [], "changed": [], "removed": []}
+	for known: SceneEdit in _edits.filter(_is_open):
+		Changes.new(known).write(lines, known.path + ": " if _edits.size() > 1 else "")
+	return lines
+
+
+## Makes the script one action in the history of each scene that it changed. Returns a summary.
+func commit() -> String:
+	var edits := _edits.filter(func(known: SceneEdit) -> bool: return not known.is_empty())
+	for known: SceneEdit in edits:
+		if not _is_open(known) and known.saved_steps < known.steps.size():
+			Problem.report("%s was closed or reloaded while the script was running." % known.path)
+		elif _is_open(known) and not (known.path or known.root.is_inside_tree()):
+			Problem.report("The user left the scene, which has no file yet, while the script was running.")
+	if Problem.text:
+		return ""
+	_end()
+	var summaries := PackedStringArray()
+	for known: SceneEdit in edits.filter(_is_open):
+		summaries.append(Changes.new(known).summary())
+		_register(known, "Hybrid: " + summaries[-1])
+	return "; ".join(summaries)
+
+
+## Returns a summary of what was undone.
+func rollback() -> String:
+	var summaries := PackedStringArray()
+	for known: SceneEdit in _edits:
+		if _is_open(known) and not known.is_empty():
+			summaries.append(Changes.new(known).summary())
+			known.take_back(0)
+			if known.saved_steps:
+				_mark_unsaved(known)
+		elif not _is_open(known) and known.saved_steps:
+			Problem.report("%s was saved with the script's changes, and then closed." % known.path)
+	if _first_selection != null:
+		select(_first_selection)
+	_end()
+	return "; ".join(summaries)
+
+
+func _register(known: SceneEdit, title: String) -> void:
+	# Godot picks the history from an object. A node serves only in the current tab, a resource in any.
+	var context: Object = known.root
+	if not known.root.is_inside_tree():
+		context = Resource.new()
+		context.set_path_cache(known.path + "::hybrid")
+	var is_saved := known.saved_steps == known.steps.size()
+	_history.create_action(title, UndoRedo.MERGE_DISABLE, context, false, not is_saved)
+	_history.add_do_method(known, "redo")
+	_history.add_undo_method(known, "undo")
+	_history.commit_action(false)
+	if not is_saved and known.path not in unsaved:
+		unsaved.append(known.path)
+	for id: int in known.user.properties:
+		var keys := ", ".join(known.user.properties[id])
+		Problem.note("The user changed %s after the script had set it. That was kept." % keys)
+
+
+func _mark_unsaved(known: SceneEdit) -> void:
+	var current := EditorInterface.get_edited_scene_root()
+	if _show(known.root):
+		EditorInterface.mark_scene_as_unsaved()
+		_show(current)
+	Problem.note(
+		"%s was saved during the script. Its file keeps those changes until the next save." % known.path
+	)
+
+
+func _end() -> void:
+	leave_scene()
+	_edits = []
+	_first_selection = null
+
+
+func _on_user_edit() -> void:
+	_links = null
+	for known: SceneEdit in _edits.filter(_is_open):
+		if known.root.is_inside_tree():
+			known.notice_user_edit()
+
+
+func _on_scene_saved(path: String) -> void:
+	saves += 1
+	unsaved.erase(path)
+	for known: SceneEdit in _edits.filter(_is_open):
+		if known.root.scene_file_path == path:
+			known.path = path
+			known.saved_steps = 0 if known.is_empty() else known.steps.size()
+
+
+static func _is_open(known: SceneEdit) -> bool:
+	return is_instance_valid(known.root)
+
+
+## Brings an open scene's tab to the front. Returns whether it is there.
+static func _show(root: Node) -> bool:
+	if root and root.scene_file_path and not root.is_inside_tree():
+		EditorInterface.open_scene_from_path(root.scene_file_path)
+	return root != null and root.is_inside_tree()

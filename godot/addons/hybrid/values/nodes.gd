@@ -1,0 +1,103 @@
+@tool
+extends RefCounted
+## The nodes of a scene, by their paths from its root.
+
+const Problem := preload("../problem.gd")
+
+## The last number given to each name, for each parent, so that naming the thousandth copy is quick.
+static var _numbers: Dictionary[Array, int] = {}
+
+
+static func find(root: Node, path: String) -> Node:
+	if root == null:
+		return null
+	var node := root.get_node_or_null(path) if ":" not in path and not path.begins_with("/") else null
+	if node == root or (node and node.owner and root.is_ancestor_of(node)):
+		return node
+	return Problem.report("There is no node '%s'.%s" % [path, _hint(root, path)])
+
+
+static func find_all(root: Node, paths: PackedStringArray) -> Array[Node]:
+	var nodes: Array[Node] = []
+	for path: String in paths:
+		var node := find(root, path)
+		if node == null:
+			return []
+		nodes.append(node)
+	return nodes
+
+
+## `branch` and the nodes below it in tree order: those that the Scene dock lists, or also instances' insides.
+static func listed(root: Node, branch: Node, inside_instances := false) -> Array[Node]:
+	var nodes: Array[Node] = [branch]
+	for node: Node in branch.find_children("*", "", true, false):
+		var owner := node.owner
+		if owner == root or (owner and (inside_instances or root.is_editable_instance(owner))):
+			nodes.append(node)
+	return nodes
+
+
+static func type_of(object: Object) -> String:
+	var script: Script = object.get_script()
+	return str(script.get_global_name()) if script and script.get_global_name() else object.get_class()
+
+
+static func summary(root: Node, node: Node) -> Dictionary:
+	return {"path": str(root.get_path_to(node)), "name": node.name, "type": type_of(node)}
+
+
+## Godot would change a bad name in silence, and the script would then look for the node in vain.
+static func check_name(parent: Node, name: String) -> bool:
+	if name.is_empty() or name.validate_node_name() != name:
+		Problem.report("'%s' cannot name a node: a name is not empty, and has none of . : @ / \" %%" % name)
+	elif parent and parent.has_node(name):
+		Problem.report("'%s' has a child named '%s' already. Choose another name." % [parent.name, name])
+	return Problem.text.is_empty()
+
+
+## `name` itself if it is free, or else with a number, as the editor does it: Coin, Coin2, Coin3.
+static func free_name(parent: Node, name: String) -> String:
+	var stem := name.rstrip("0123456789")
+	var key := [parent.get_instance_id(), stem]
+	if not parent.has_node(name):
+		return name
+	var number: int = _numbers.get(key, 1)
+	if not parent.has_node(stem + str(number)):
+		number = 1
+	number += 1
+	while parent.has_node(stem + str(number)):
+		number += 1
+	_numbers[key] = number
+	return stem + str(number)
+
+
+## The other scenes that give a node its defaults, each as its state and the node's index in that.
+static func origins(root: Node, node: Node) -> Array[Array]:
+	var found: Array[Array] = []
+	var holder := node
+	while holder:
+		var path := holder.scene_file_path
+		var state: SceneState = load(path).get_state() if path and ResourceLoader.exists(path) else null
+		if state and holder == root:
+			state = _base_of(state)
+		while state:
+			var wanted := str(holder.get_path_to(node)).simplify_path()
+			for index: int in state.get_node_count():
+				if str(state.get_node_path(index)).simplify_path() == wanted:
+					found.append([state, index])
+			state = _base_of(state)
+		holder = null if holder == root else holder.owner
+	return found
+
+
+static func _base_of(state: SceneState) -> SceneState:
+	var base := state.get_node_instance(0)
+	return base.get_state() if base else null
+
+
+static func _hint(root: Node, path: String) -> String:
+	if path.is_empty() or path.begins_with("/") or path.get_slice("/", 0) == root.name:
+		return " Paths start below the scene's root, which is '.'."
+	var paths := listed(root, root, true).map(func(node: Node) -> String: return str(root.get_path_to(node)))
+	var namesakes := paths.filter(func(other: String) -> bool: return other.get_file() == path.get_file())
+	return " Did you mean '%s'?" % namesakes[0] if namesakes else Problem.suggestion(path, paths)

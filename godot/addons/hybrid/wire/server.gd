@@ -1,0 +1,153 @@
+@tool
+extends RefCounted
+## Listens on loopback, and queues requests for the main thread.
+##
+## The main thread reads the sockets itself when it wants work, so no call waits for a switch of threads.
+## A second thread reads them too, so that pings are answered and requests withdrawn while the first is busy.
+
+const Client := preload("client.gd")
+const Endpoint := preload("endpoint.gd")
+
+const FEATURES: PackedStringArray = ["tools_only", "changes", "picture", "describe", "quit"]
+const REQUESTS: PackedStringArray = ["call", "commit", "rollback", "changes", "picture", "describe", "quit"]
+const MOST_STRANGERS := 16
+const WATCH_MSEC := 50
+
+var listening := false
+var connected := false
+## The client whose script is under way. The requests of others wait.
+var holder: Client
+## When the main thread last looked for work, or -1 while it is doing some.
+var idle_since := Time.get_ticks_msec()
+
+var _listener := TCPServer.new()
+var _secret := Client.new_token()
+var _announcement: String
+var _endpoint: Endpoint
+var _clients: Array[Client] = []
+var _requests: Array[Dictionary] = []
+var _lock := Mutex.new()
+var _watcher := Thread.new()
+
+
+func _init(announcement: String) -> void:
+	_announcement = announcement
+	if _listener.listen(0, "127.0.0.1") == OK:
+		_endpoint = Endpoint.new(Client.PROTOCOL, _listener.get_local_port(), _secret)
+		listening = _endpoint.write()
+	if listening:
+		_watcher.start(_watch)
+	else:
+		_listener.stop()
+		push_error("Hybrid cannot listen on 127.0.0.1, or cannot make %s private." % Endpoint.FOLDER)
+
+
+## The next request of the holder, or of anyone if there is none. Its client is under "client".
+func take() -> Dictionary:
+	var request := {}
+	_lock.lock()
+	if holder:
+		_read(holder)
+	else:
+		_clients.map(_read)
+	for index: int in _requests.size():
+		if holder == null or _requests[index]["client"] == holder:
+			request = _requests.pop_at(index)
+			break
+	idle_since = -1 if request else Time.get_ticks_msec()
+	_lock.unlock()
+	return request
+
+
+func answer(request: Dictionary, header: Dictionary, body: String) -> void:
+	var client: Client = request["client"]
+	header["id"] = request["id"]
+	_lock.lock()
+	client.send(header, body)
+	idle_since = Time.get_ticks_msec()
+	_lock.unlock()
+
+
+## Tells the clients that whatever is unanswered has not started, and never will.
+func close(rolled_back: bool) -> void:
+	if not listening:
+		return
+	listening = false
+	_watcher.wait_to_finish()
+	_endpoint.remove()
+	_listener.stop()
+	for client: Client in _clients:
+		if client.trusted:
+			client.send({"type": "closing", "id": 0, "rolled_back": rolled_back})
+		client.drop()
+
+
+func _watch() -> void:
+	var rounds := 0
+	var restoring := true
+	while listening:
+		_lock.lock()
+		_admit()
+		_clients.map(_read)
+		_clients = _clients.filter(func(client: Client) -> bool: return not client.gone)
+		connected = _clients.any(func(client: Client) -> bool: return client.trusted)
+		_lock.unlock()
+		rounds += 1
+		if restoring and rounds % 20 == 0:
+			restoring = _endpoint.restore()
+		OS.delay_msec(WATCH_MSEC)
+
+
+## The oldest stranger goes, so that idle connections cannot lock the owner out.
+func _admit() -> void:
+	var strangers := _clients.filter(func(client: Client) -> bool: return not client.trusted)
+	for _index: int in MOST_STRANGERS:
+		var peer := _listener.take_connection()
+		if peer == null:
+			return
+		_clients.append(Client.new(peer))
+		strangers.append(_clients[-1])
+		if strangers.size() > MOST_STRANGERS:
+			strangers.pop_front().drop()
+
+
+func _read(client: Client) -> void:
+	var frame := client.receive()
+	while frame:
+		var type: String = frame["type"]
+		if not client.trusted:
+			client.welcome(frame, _secret, FEATURES, _announcement)
+		elif type in REQUESTS:
+			frame["client"] = client
+			_requests.append(frame)
+			return
+		else:
+			_signal(client, frame)
+		frame = client.receive()
+	if client.gone:
+		_requests = _requests.filter(func(request: Dictionary) -> bool: return request["client"] != client)
+
+
+func _signal(client: Client, frame: Dictionary) -> void:
+	var idle_seconds := 0.0 if idle_since < 0 else (Time.get_ticks_msec() - idle_since) / 1000.0
+	match frame:
+		{"type": "ping", ..}:
+			client.send({"type": "pong", "id": 0})
+		{"type": "stop", ..}:
+			_withdraw(client, frame["id"], idle_seconds)
+		{"type": "check", "stall_seconds": var stall_seconds, ..} when stall_seconds is float:
+			if idle_seconds >= stall_seconds:
+				_withdraw(client, frame["id"], idle_seconds)
+		_:
+			client.refuse("The frame is of no known type.")
+
+
+## If the request has not started, says so. It then never does, unless it is a rollback.
+func _withdraw(client: Client, id: int, idle_seconds: float) -> void:
+	for index: int in _requests.size():
+		if _requests[index]["client"] == client and _requests[index]["id"] == id:
+			if _requests[index]["type"] != "rollback":
+				_requests.remove_at(index)
+			var taken := holder != null and holder != client
+			client.send({"type": "withdrawn", "id": id, "idle_seconds": idle_seconds, "taken": taken})
+			return

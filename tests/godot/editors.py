@@ -1,0 +1,87 @@
+"""A real Godot editor on a copy of `project/`, and a way to act as its user."""
+
+import json
+import os
+import shutil
+import subprocess
+import textwrap
+import time
+from pathlib import Path
+
+import psutil
+
+from hybrid.attach.godot import install_files
+
+TEMPLATE = Path(__file__).parent / "project"
+PATIENCE_SECONDS = 200
+
+
+def find_godot():
+    return shutil.which(os.environ.get("HYBRID_GODOT") or "godot")
+
+
+def make_project(folder):
+    shutil.copytree(TEMPLATE, folder, dirs_exist_ok=True)
+    for path, content in install_files(folder).items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return folder
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.005)
+
+
+class GodotEditor:
+    def __init__(self, project, *, display=False):
+        self.project = project
+        self._log = project / ".log"
+        self._command = [find_godot(), "--editor", "--path", project, "--headless"]
+        if display:
+            self._command = ["xvfb-run", "-a", *self._command[:-1], "--audio-driver", "Dummy"]
+
+    def start(self):
+        endpoint = self.project / ".hybrid" / "editor.json"
+        endpoint.unlink(missing_ok=True)
+        with self._log.open("wb") as log:
+            self.process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        self._wait_for(endpoint)
+        return self
+
+    def kill(self):
+        if self.process.poll() is None:
+            for child in psutil.Process(self.process.pid).children(recursive=True):
+                child.terminate()
+            self.process.kill()
+        self.process.wait()
+
+    @property
+    def log(self):
+        return self._log.read_text(errors="replace")
+
+    def user(self, code):
+        """Runs the body of a GDScript function, which has `root` and `user` (see user.gd)."""
+        answer, draft = self.project / ".answer", self.project / ".draft"
+        answer.unlink(missing_ok=True)
+        draft.write_text(textwrap.dedent(code).strip().replace("    ", "\t"), encoding="utf-8")
+        draft.rename(self.project / ".request")
+        self._wait_for(answer)
+        outcome = json.loads(answer.read_bytes())
+        assert "value" in outcome, self.log[-2000:]
+        return outcome["value"]
+
+    def saved(self):
+        """Saves the open scene as the user would, and returns the file's text."""
+        path = self.user("""
+            await user.get_tree().process_frame
+            EditorInterface.save_scene_as(root.scene_file_path, false)
+            return root.scene_file_path
+        """)
+        return (self.project / path.removeprefix("res://")).read_bytes().decode()
+
+    def _wait_for(self, path):
+        wait_until(lambda: path.exists() or self.process.poll() is not None, path.name)
+        assert path.exists(), self.log[-3000:]
