@@ -2,15 +2,17 @@
 
 import asyncio
 import contextlib
-import copy
+import functools
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from hybrid.agent.cost import Usage, cost_of
-from hybrid.agent.loop import Budget, Loop, Observer
-from hybrid.agent.presenter import usable_languages
+from hybrid.agent.cost import HOW_TO_GIVE_PRICES, known_prices
+from hybrid.agent.loop import Budget, Loop
+from hybrid.agent.presenter import Presenter, usable_languages
 from hybrid.agent.providers import provider_for
-from hybrid.agent.toolkit import Toolkit
 from hybrid.agent.transcript import AgentResult
+from hybrid.catalog.rules import Rule
+from hybrid.dispatch.listener import Listener
 from hybrid.executor import Executor, session_of
 
 
@@ -25,6 +27,9 @@ class Agent:
         max_turns: The most replies in one task.
         max_cost: US dollars. No request starts once a task has spent them.
         max_tokens: The longest reply.
+        pins: Globs of tools whose definitions the model gets at the start, so that it need not read them.
+        prices: "INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE]]" in dollars for a million tokens, or the name of
+            another model whose list prices apply. By default the model's own list prices.
         verbose: Whether to show the model's text, scripts and results as they come.
 
     Raises:
@@ -43,6 +48,8 @@ class Agent:
         max_cost: float | None = None,
         max_tokens: int | None = None,
         verbose: bool = False,
+        pins: Iterable[str] = (),
+        prices: str | None = None,
     ) -> None:
         if not isinstance(executor, Executor):
             raise TypeError(f"Agent takes an Executor, not {type(executor).__name__}")
@@ -50,17 +57,21 @@ class Agent:
             if limit is not None and not limit > 0:
                 raise ValueError(f"{name} must be more than 0, not {limit!r}")
         usable_languages(mode)
-        self._provider = provider_for(model, base_url=base_url, max_tokens=max_tokens)
-        self._provider.check()
-        if max_cost is not None and cost_of(Usage(), model) is None:
-            raise ValueError(f"the price of {model} is unknown, so a cost budget cannot be kept")
+        self._new_provider = functools.partial(provider_for, model, base_url=base_url, max_tokens=max_tokens)
+        self._new_provider().check()
+        self._prices = known_prices(model, prices)
+        if max_cost is not None and not self._prices:
+            raise ValueError(
+                f"the price of {model} is unknown, so no cost budget can be kept. {HOW_TO_GIVE_PRICES}"
+            )
+        self._pins = Rule(pins, wide=False).globs
         self._executor, self._mode, self._instructions = executor, mode, instructions
         self._budget = Budget(max_turns, max_cost)
         self._verbose = verbose
 
     def run(self, task: str) -> AgentResult:
         """Do a task. A provider's failure is a result; Ctrl-C rolls the running script back and is raised."""
-        loop = self._loop(task)
+        loop = loop_for(self, task)
         try:
             asyncio.get_running_loop()
         except RuntimeError:
@@ -71,18 +82,21 @@ class Agent:
 
     async def arun(self, task: str) -> AgentResult:
         """`run`, without blocking the event loop. Cancelling it rolls the running script back."""
-        return await self._loop(task).run()
+        return await loop_for(self, task).run()
 
-    def _loop(self, task: str, observer: Observer | None = None) -> Loop:
+    def _loop(self, task: str, listeners: Sequence[Listener]) -> Loop:
         if not isinstance(task, str) or not task.strip():
             raise ValueError("the task is empty")
-        if observer is None and self._verbose:
+        if self._verbose:
             from hybrid.agent.display import Display
 
-            observer = Display()
-        toolkit = Toolkit(self._executor, self._mode, instructions=self._instructions)
+            listeners = [*listeners, Display()]
+        session = session_of(self._executor)
+        presenter = Presenter(
+            session, self._mode, instructions=self._instructions, pins=self._pins, listeners=listeners
+        )
         task = task.encode(errors="replace").decode()  # a terminal in another encoding
-        return Loop(task, toolkit, copy.copy(self._provider), self._budget, observer or Observer())
+        return Loop(task, presenter, self._new_provider(), self._budget, self._prices)
 
     def _run_beside(self, loop: Loop) -> AgentResult:
         """This thread's event loop is busy with the caller, as in a notebook, so use another thread's."""
@@ -104,3 +118,8 @@ class Agent:
                 wait_for_the_end()
                 raise
             return ending.result()
+
+
+def loop_for(agent: Agent, task: str, *listeners: Listener) -> Loop:
+    """For the command, which needs the result also after Ctrl-C."""
+    return agent._loop(task, listeners)

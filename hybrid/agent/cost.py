@@ -1,7 +1,14 @@
 """Tokens by kind, and what they cost."""
 
+import math
 from dataclasses import astuple, dataclass
 from typing import Self
+
+HOW_TO_GIVE_PRICES = (
+    "Give --prices INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE]] in dollars for a million tokens, "
+    "or PROVIDER:NAME of a listed model."
+)
+_MILLION = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -38,14 +45,46 @@ class Cost:
         return type(self)(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
 
-def cost_of(usage: Usage, model: str) -> Cost | None:
-    """The list price of one request to `PROVIDER:NAME`, or None if `genai-prices` has none.
+def cost_of(usage: Usage, prices: str) -> Cost | None:
+    """The cost of one request. Rates may depend on its size, so price each request apart and add the costs.
 
-    Rates may depend on a request's size, so price each request apart and add the costs.
+    `prices` is `PROVIDER:NAME` for the list prices in `genai-prices`, which gives None if it has none.
+    Or it is `INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE]]`, in dollars for a million tokens.
     """
+    if ":" in prices:
+        return _listed(usage, prices)
+    return Cost(
+        *(count * rate / _MILLION for count, rate in zip(astuple(usage), _rates(prices), strict=True))
+    )
+
+
+def known_prices(model: str, given: str | None) -> str | None:
+    """The prices to use for a model, or None if there are none. Raises ValueError if `given` names none."""
+    prices = given or model
+    if (given or ":" in model) and cost_of(Usage(), prices) is not None:
+        return prices
+    if given:
+        raise ValueError(f"No prices are known for {given}. {HOW_TO_GIVE_PRICES}")
+    return None
+
+
+def _rates(prices: str) -> tuple[float, float, float, float]:
+    """In the order of `Usage`. A cache rate that is not given is that of the input."""
+    try:
+        rates = [float(rate) for rate in prices.split(",")]
+    except ValueError:
+        rates = []
+    if not 2 <= len(rates) <= 4 or not all(0 <= rate < math.inf for rate in rates):
+        raise ValueError(f"{prices!r} cannot be read as prices. {HOW_TO_GIVE_PRICES}")
+    plain, output, read, write = [*rates, rates[0], rates[0]][:4]
+    return plain, write, read, output
+
+
+def _listed(usage: Usage, model: str) -> Cost | None:
     import genai_prices
 
-    provider, _, name = model.partition(":")
+    api, _, name = model.partition(":")
+    provider = api.removesuffix("-chat").removesuffix("-responses")
 
     def priced(**kinds: int) -> genai_prices.types.PriceCalculation:
         tokens = genai_prices.Usage(input_tokens=usage.input, output_tokens=usage.output, **kinds)

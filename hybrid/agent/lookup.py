@@ -1,6 +1,6 @@
 """How a model finds tools: the index of names, and definitions on demand."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hybrid.catalog.catalog import Catalog
 from hybrid.catalog.definitions import definitions
@@ -9,6 +9,9 @@ from hybrid.catalog.prose import one_line
 from hybrid.catalog.tool import Tool
 from hybrid.session import Session
 
+INSTRUCTIONS = "instructions"
+"""The name by which the prompt can be read."""
+
 _MOST_INDEXED = 300
 _MOST_FOUND = 5
 _MOST_TOPICS = 20
@@ -16,9 +19,13 @@ _UNGROUPED = "general"
 
 
 class Lookup:
-    """The tools that a session permits now, as `language` spells them."""
+    """The tools that a session permits now, as `language` spells them, for a model that runs `scripts`."""
 
-    def __init__(self, session: Session, language: str) -> None:
+    def __init__(
+        self, session: Session, language: str, scripts: Sequence[str], prompt: Callable[[], str]
+    ) -> None:
+        self._runners = [f"run_{each}" for each in scripts]
+        self._prompt = prompt
         self._contents = session.contents
         self._language = language
         self.catalog: Catalog = session.contents.catalog()
@@ -38,11 +45,18 @@ class Lookup:
         named = [group for group in self._groups if group != _UNGROUPED][:_MOST_TOPICS]
         return f" ({', '.join(named)})" if named else ""
 
-    def index(self) -> str:
-        if len(self.tools) <= _MOST_INDEXED:
+    def index(self, room: int | None = None) -> str:
+        """The names by group. Where they are too many, the groups, and as many whole names as fit `room`."""
+        few = len(self.tools) <= _MOST_INDEXED
+        if few and (room is None or len(self._all_names()) <= room):
             return self._all_names()
         sizes = ", ".join(f"{group} ({len(tools)})" for group, tools in self._groups.items())
-        return f"Groups of tools; give a group's name to list its tools: {sizes}"
+        text = f"Not all tools are named here. Give a group's name to list its tools: {sizes}"
+        if few:
+            text = "\n".join([text, *map(self._listing, self._groups)])
+        if room is None or len(text) <= room:
+            return text
+        return text[: room - len(" ...")].rpartition(" ")[0] + " ..."
 
     def find(self, names: Sequence[str], query: str) -> tuple[list[Tool], list[str]]:
         """The tools that were asked for, and a remark on each request that names none."""
@@ -53,6 +67,8 @@ class Lookup:
                 found.append(tool)
             elif name in self._groups:
                 remarks.append(self._listing(name))
+            elif name in self._runners:
+                remarks.append(f"Call {name} itself, with a script as `code`. {self.index()}")
             elif not self._described(name):
                 hint = did_you_mean(name, map(self.spelling, self.tools))
                 remarks.append(f"There is no tool named {name!r}.{hint}")
@@ -71,7 +87,11 @@ class Lookup:
         others = [name for name in names if not self.catalog.find(name) and name not in self._groups]
         described = list(filter(None, map(self._described, [*(tool.name for tool in found), *others])))
         shown = [*([self.definitions(found)] if found else []), *described]
-        return bool(shown or self._groups.keys() & set(names)), "\n\n".join([*shown, *remarks])
+        if found and self._runners:  # a weak model takes a definition for the call's result
+            runner = f"run_{self._language}" if f"run_{self._language}" in self._runners else self._runners[0]
+            comment = "//" if self._language == "csharp" else "#"
+            remarks.append(f"{comment} Nothing has run yet. These exist already: call them with {runner}.")
+        return bool(shown or {*self._groups, *self._runners} & set(names)), "\n\n".join([*shown, *remarks])
 
     def definitions(self, tools: Sequence[Tool]) -> str:
         return definitions(self.catalog, tools, self._language)
@@ -79,6 +99,8 @@ class Lookup:
     def _described(self, name: str) -> str:
         """What the sources add about a tool, or say of another name, such as `tool:action` or a class."""
         tool = self.catalog.find(name) or self.catalog.find(name.partition(":")[0])
+        if name == INSTRUCTIONS and not tool:
+            return self._prompt()
         if name not in self._descriptions:
             hidden = tool and tool.name not in self._permitted
             self._descriptions[name] = "" if hidden else self._contents.describe(name, self._language)

@@ -1,24 +1,29 @@
 """The ways of putting a catalog before a model. A mode is only a prompt and a set of model-facing tools."""
 
-import functools
 import json
-import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from hybrid.agent import prompts
 from hybrid.agent.lookup import Lookup
-from hybrid.catalog.dialects import modernise
-from hybrid.catalog.errors import ArgumentError
+from hybrid.agent.model_tools import Loaded as Loaded
+from hybrid.agent.model_tools import (
+    ModelTool,
+    direct_tools,
+    loading_tool,
+    proxy_tool,
+    reading_tool,
+    script_tool,
+)
+from hybrid.agent.rollback import rollback_of, runs_csharp_in_an_editor
+from hybrid.agent.signatures import script_note
+from hybrid.catalog.rules import Rule
 from hybrid.catalog.tool import Tool
-from hybrid.dispatch.direct import DirectCall
-from hybrid.dispatch.job import Job
-from hybrid.dispatch.result import Failure, RunResult
 from hybrid.session import Session
 
 LANGUAGES = {
     "hybrid": ("python", "csharp"),
+    "auto": ("python", "csharp"),
     "hybrid-eager": ("python", "csharp"),
     "python": ("python",),
     "csharp": ("csharp",),
@@ -28,195 +33,129 @@ LANGUAGES = {
 }
 """Every mode, with the languages in which it runs scripts."""
 
-_LONGEST_NAME = 64
-_SEARCHER = "load_tools"
-_STRING = {"type": "string"}
-_SEARCH = {"names": {"type": "array", "items": _STRING}, "query": _STRING}
-
-Arguments = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class ModelTool:
-    """A tool as the model sees it. `plan` gives the answer, or the job to perform for it."""
-
-    name: str
-    description: str
-    schema: dict[str, Any]
-    plan: Callable[[Arguments], Job | RunResult]
-    read_only: bool = False
-    deferred: bool = False
-    """Whether the model sees it only once a result has loaded it."""
+# Up to these sizes, a cached catalog costs less than the turn in which a model would read a part of it.
+_MOST_DIRECT_TOOLS = 16
+_MOST_DIRECT_CHARS = 12_000
+_MOST_EAGER_CHARS = 8_000
+_SCRIPT_TOOLS = ("read_tools", "run_python", "run_csharp")
 
 
 @dataclass(frozen=True)
-class Mode:
+class Offer:
+    """What a mode gives a model, for one catalog."""
+
     prompt: str
     tools: list[ModelTool]
+    up_front: Sequence[str] = ()
+    """The catalog's tools that need no reading."""
+    direct: dict[str, str] = field(default_factory=dict)
+    """For those of the catalog's tools that are among `tools`, the names that they have there."""
+    unlisted: list[ModelTool] = field(default_factory=list)
+    """Not worth their tokens here, but answered if the model uses them all the same."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Loaded(RunResult):
-    """The result of a search that makes deferred tools visible."""
+class Modes:
+    """Makes offers of a session's present tools. `notes` end the prompt, and `pins` are the owner's."""
 
-    names: tuple[str, ...]
+    def __init__(self, session: Session, languages: Sequence[str], notes: str, pins: Rule) -> None:
+        self._session, self._languages, self._notes = session, languages, notes
+        self._lookup = lookup = self._lookup_in(next(iter(languages), "json"))
+        self._pinned = [tool for tool in lookup.tools if pins.matches(lookup.catalog.all_names(tool))]
+        self._rollback = rollback_of(session, lookup)
 
+    def offer(self, mode: str) -> Offer:
+        match mode:
+            case "auto":
+                offer = self._auto()
+            case "json":
+                offer = self._json()
+            case "json-search":
+                offer = self._json_search()
+            case "skills":
+                offer = self._skills()
+            case _:
+                offer = self._scripts(self._languages, eager=mode == "hybrid-eager", shown=self._pinned)
+        self._prompt = "\n".join(filter(None, [offer.prompt, self._notes]))
+        return replace(offer, prompt=self._prompt)
 
-def build_mode(name: str, session: Session, languages: Sequence[str]) -> Mode:
-    if languages:
-        return _scripts(session, languages, eager=name == "hybrid-eager")
-    return {"json": _json, "json-search": _json_search, "skills": _skills}[name](session)
+    def _lookup_in(self, language: str) -> Lookup:
+        return Lookup(self._session, language, self._languages, lambda: self._prompt)
 
+    def _json(self) -> Offer:
+        direct = direct_tools(self._session, self._lookup.tools, ["load_tools"])
+        return Offer(prompts.DIRECT_CALLS, list(direct.values()), list(direct), _names(direct))
 
-def refused(message: str) -> RunResult:
-    return RunResult(ok=False, error=Failure("arguments", message), text=message)
+    def _json_search(self) -> Offer:
+        direct = direct_tools(self._session, self._lookup.tools, ["load_tools"])
+        pinned = [tool.name for tool in self._pinned]
+        tools = [replace(tool, deferred=name not in pinned) for name, tool in direct.items()]
+        loader = loading_tool(self._lookup_in, direct)
+        return Offer(prompts.LOAD_FIRST + prompts.DIRECT_CALLS, [loader, *tools], pinned, _names(direct))
 
+    def _skills(self) -> Offer:
+        parts = [prompts.DESCRIBE_FIRST + prompts.DIRECT_CALLS, *self._up_front(self._pinned)]
+        pinned = [tool.name for tool in self._pinned]
+        return Offer("\n".join(parts), [proxy_tool(self._session, self._lookup_in)], pinned)
 
-def _scripts(session: Session, languages: Sequence[str], *, eager: bool) -> Mode:
-    lookup = Lookup(session, languages[0])
+    def _scripts(self, languages: Sequence[str], *, eager: bool, shown: Sequence[Tool] = ()) -> Offer:
+        shown = self._lookup.tools if eager else shown
+        parts = [prompts.SCRIPTS.format(groups=self._lookup.topics(), first=prompts.READ_FIRST * (not eager))]
+        parts += [prompts.BOTH_LANGUAGES] if len(languages) > 1 else []
+        parts += self._up_front(shown)
+        tools = [reading_tool(self._lookup_in, languages, indexed=not eager)]
+        tools += [self._script(each, prompts.script_description(each, self._lookup)) for each in languages]
+        return Offer("\n".join(parts), tools, [tool.name for tool in shown])
 
-    def read(arguments: Arguments) -> RunResult:
-        language = str(arguments.get("language") or languages[0]).lower()
-        language = {"c#": "csharp", "cs": "csharp", "py": "python"}.get(language, language)
-        if language not in ("python", "csharp", "json"):
-            raise ArgumentError(f"language must be {' or '.join(map(repr, languages))}, not {language!r}.")
-        return _read(session, language, arguments, also=["language"])
+    def _script(self, language: str, description: str) -> ModelTool:
+        told = description.replace(prompts.ROLLBACK_PLACE, prompts.ROLLBACK[self._rollback], 1)
+        return script_tool(self._session, language, told, resumable=self._rollback in ("partly", "never"))
 
-    def run(language: str, arguments: Arguments) -> Job:
-        _expect(arguments, ["code", "resume"])
-        if not isinstance(arguments.get("code"), str):
-            raise ArgumentError("give the script as a string, in `code`.")
-        return session.script_job(
-            arguments["code"], language, resume=arguments.get("resume") in (True, "true", "True")
-        )
+    def _up_front(self, tools: Sequence[Tool]) -> list[str]:
+        heading = "All the tools" if len(tools) == len(self._lookup.tools) else "You need not read these"
+        return [f"{heading}:\n{self._lookup.definitions(tools)}"] if tools else []
 
-    choice = {"language": {"type": "string", "enum": list(languages)}} if len(languages) > 1 else {}
-    about = prompts.READ_TOOLS if eager else f"{prompts.READ_TOOLS}\n{lookup.index()}"
-    tools = [ModelTool("read_tools", about, _object(_SEARCH | choice), read, read_only=True)]
-    resuming = {"resume": {"type": "boolean"}} if any(map(_may_last, lookup.tools)) else {}
-    for language in languages:
-        about = prompts.script_description(language, lookup)
-        schema = _object({"code": _STRING} | resuming) | {"required": ["code"]}
-        tools.append(ModelTool(f"run_{language}", about, schema, functools.partial(run, language)))
-    parts = [prompts.SCRIPTS.format(groups=lookup.topics(), first="" if eager else prompts.READ_FIRST)]
-    if len(languages) > 1:
-        parts.append(prompts.BOTH_LANGUAGES)
-    if eager:
-        parts.append(f"All the tools, in Python:\n{lookup.definitions(lookup.tools)}")
-    return Mode("\n".join(parts), tools)
+    def _auto(self) -> Offer:
+        """The smaller the catalog, the more of it comes up front."""
+        tools = self._lookup.tools
+        languages = self._languages if runs_csharp_in_an_editor(self._session) else self._languages[:1]
+        if 0 < len(tools) <= _MOST_DIRECT_TOOLS and _schema_chars(tools) <= _MOST_DIRECT_CHARS:
+            offer = self._all_direct(languages)
+        elif tools and len(self._lookup.definitions(tools)) <= _MOST_EAGER_CHARS:
+            offer = self._scripts(languages, eager=True)
+        else:
+            offer = self._pins_direct(languages)
+        listed = {tool.name for tool in offer.tools}
+        usual = self._scripts(self._languages, eager=False).tools
+        return replace(offer, unlisted=[tool for tool in usual if tool.name not in listed])
 
+    def _all_direct(self, languages: Sequence[str]) -> Offer:
+        direct = self._callable_both_ways(self._lookup.tools)
+        tools = [*direct.values(), self._script("python", prompts.PYTHON_BESIDE_TOOLS)]
+        if "csharp" in languages:
+            tools.append(self._script("csharp", prompts.script_description("csharp", self._lookup)))
+        cut = len(prompts.CALLS_OR_SCRIPT) + len(self._notes) >= prompts.CLIENT_CUT
+        if "csharp" in languages or cut or "read_tools" in self._notes:
+            tools.append(reading_tool(self._lookup_in, languages, indexed=False))
+        return Offer(prompts.CALLS_OR_SCRIPT, tools, list(direct), _names(direct))
 
-def _may_last(tool: Tool) -> bool:
-    """Whether a failed script may leave a call of it behind."""
-    return tool.effect == "irreversible" or (tool.effect == "undoable" and tool.source is not None)
+    def _pins_direct(self, languages: Sequence[str]) -> Offer:
+        lazy = self._scripts(languages, eager=False)
+        direct = self._callable_both_ways([t for t in self._lookup.tools if t.pinned or t in self._pinned])
+        prompt = "\n".join([lazy.prompt, prompts.PINNED]) if direct else lazy.prompt
+        return Offer(prompt, [*lazy.tools, *direct.values()], list(direct), _names(direct))
 
-
-def _json(session: Session) -> Mode:
-    return Mode(prompts.DIRECT_CALLS, list(_direct_tools(session).values()))
-
-
-def _json_search(session: Session) -> Mode:
-    direct = _direct_tools(session)
-
-    def search(arguments: Arguments) -> RunResult:
-        found, remarks = Lookup(session, "json").find(*_wanted(arguments))
-        names = tuple(direct[tool.name].name for tool in found if tool.name in direct)
-        if not names:
-            return _read(session, "json", arguments)
-        return Loaded(ok=True, text="\n".join([f"Loaded: {' '.join(names)}", *remarks]), names=names)
-
-    about = f"{prompts.LOAD_TOOLS}\n{Lookup(session, 'json').index()}"
-    searcher = ModelTool(_SEARCHER, about, _object(_SEARCH), search, read_only=True)
-    deferred = [replace(tool, deferred=True) for tool in direct.values()]
-    return Mode(prompts.LOAD_FIRST + prompts.DIRECT_CALLS, [searcher, *deferred])
-
-
-def _skills(session: Session) -> Mode:
-    def use(arguments: Arguments) -> Job | RunResult:
-        if not arguments.get("tool"):
-            return _read(session, "json", arguments, also=["tool", "arguments"])
-        _expect(arguments, ["tool", "arguments"])
-        return _call(session, str(arguments["tool"]), as_object(arguments.get("arguments")))
-
-    about = f"{prompts.SKILLS}\n{Lookup(session, 'json').index()}"
-    schema = _object({"tool": _STRING, "arguments": {"type": "object"}} | _SEARCH)
-    return Mode(prompts.DESCRIBE_FIRST + prompts.DIRECT_CALLS, [ModelTool("skills", about, schema, use)])
-
-
-def direct_names(tools: Sequence[Tool]) -> dict[str, str]:
-    """Wire name to the name that providers accept, in the modes "json" and "json-search"."""
-    used, names = {_SEARCHER}, {}
-    for tool in sorted(tools, key=lambda tool: _acceptable(tool.name) != tool.name):
-        name, number = _acceptable(tool.name), 1
-        while name in used:
-            number += 1
-            name = f"{_acceptable(tool.name)[: _LONGEST_NAME - 5]}_{number}"
-        used.add(name)
-        names[tool.name] = name
-    return names
+    def _callable_both_ways(self, tools: Sequence[Tool]) -> dict[str, ModelTool]:
+        direct = direct_tools(self._session, tools, _SCRIPT_TOOLS)
+        for tool in tools:
+            note = script_note(self._lookup.catalog, tool, direct[tool.name].name)
+            described = "\n".join(filter(None, [tool.description, note]))
+            direct[tool.name] = replace(direct[tool.name], description=described)
+        return direct
 
 
-def _direct_tools(session: Session) -> dict[str, ModelTool]:
-    tools = session.permitted_tools()
-    names = direct_names(tools)
-    return {
-        tool.name: ModelTool(
-            names[tool.name],
-            tool.description,
-            _acceptable_schema(tool),
-            functools.partial(_call, session, tool.name),
-            read_only=tool.effect == "read",
-        )
-        for tool in tools
-    }
+def _names(direct: dict[str, ModelTool]) -> dict[str, str]:
+    return {name: tool.name for name, tool in direct.items()}
 
 
-def _acceptable(name: str) -> str:
-    return re.sub(r"[^a-zA-Z0-9_-]", "_", name)[:_LONGEST_NAME]
-
-
-def _acceptable_schema(tool: Tool) -> dict[str, Any]:
-    """Providers refuse a combination at the top of a schema. The gate still enforces it."""
-    schema = {k: v for k, v in modernise(tool.input_schema).items() if k not in ("anyOf", "oneOf", "allOf")}
-    return schema | {"type": "object", "properties": schema.get("properties", {})}
-
-
-def _call(session: Session, name: str, arguments: Arguments) -> Job:
-    return session.call_job(DirectCall(name, arguments))
-
-
-def _read(session: Session, language: str, arguments: Arguments, also: Sequence[str] = ()) -> RunResult:
-    found, text = Lookup(session, language).read(*_wanted(arguments, also))
-    return RunResult(ok=True, text=text) if found else refused(text)
-
-
-def _wanted(arguments: Arguments, also: Sequence[str] = ()) -> tuple[list[str], str]:
-    _expect(arguments, [*_SEARCH, *also])
-    names, query = arguments.get("names") or [], arguments.get("query") or ""
-    if isinstance(names, str):  # one name, several, or a list that a client has turned into text
-        names = re.findall(r"""[^\s,\[\]"']+""", names)
-    if not isinstance(names, list) or not all(isinstance(text, str) for text in [*names, query]):
-        raise ArgumentError("`names` must be a list of strings, and `query` a string.")
-    return names, query.strip()
-
-
-def _expect(arguments: Arguments, known: Sequence[str]) -> None:
-    for name, value in arguments.items():
-        if name not in known and value is not None:
-            raise ArgumentError(f"there is no parameter {name!r}; it takes {', '.join(known)}.")
-
-
-def as_object(arguments: object) -> Arguments:
-    """A call's arguments, which some providers and models give as JSON text."""
-    if isinstance(arguments, str):
-        try:
-            arguments = json.loads(arguments) if arguments.strip() else None
-        except (ValueError, RecursionError) as error:
-            raise ArgumentError(f"the arguments are not valid JSON: {error}.") from None
-    if not isinstance(arguments, Mapping | None):
-        raise ArgumentError("the arguments must be a JSON object.")
-    return dict(arguments or {})
-
-
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties}
+def _schema_chars(tools: Sequence[Tool]) -> int:
+    return sum(len(tool.description) + len(json.dumps(tool.input_schema)) for tool in tools)

@@ -1,28 +1,34 @@
 """All that a model is told.
 
 The index and each language's rules stand in the tools' descriptions, because some MCP clients never show a
-server's instructions to the model. Claude Code cuts each text at 2 KB, so the words before the index are
-few. Nothing here may vary between requests, or the prompt would not cache.
+server's instructions to the model. Nothing here may vary between requests, or the prompt would not cache.
 """
 
 from collections.abc import Sequence
 from keyword import iskeyword
 
-from hybrid.agent.lookup import Lookup
+from hybrid.agent.lookup import INSTRUCTIONS, Lookup
 from hybrid.catalog.csharp import member_names
 from hybrid.catalog.tool import Tool
 from hybrid.catalog.types import NULL, Record, Scalar
 
+CLIENT_CUT = 2048
+"""Claude Code cuts each description, and a server's instructions, after so many characters."""
+
 SCRIPTS = """\
 You use tools{groups} by writing scripts. {first}Do as much as you can in one script, with loops and \
 functions, and use results inside it instead of copying them out. What you write costs the most: keep \
-scripts short, with no comments, and print only what you need to see.
-A script is one transaction. If it fails, its changes are rolled back, except for the calls that the result \
-lists as not undone: fix it and run it again without those."""
+scripts short, with no comments, and print only what you need to see."""
 READ_FIRST = "First get the definitions of all the tools you will need, in one read_tools call. "
 BOTH_LANGUAGES = """\
 Python and C# have the same tools, and share one JSON store, state. Prefer Python, which starts faster. Use \
 C# to reach an attached editor's own API, or to adapt C# code."""
+
+PINNED = """\
+The tools that you can see need no reading. Call them in scripts too, or directly for a single step."""
+CALLS_OR_SCRIPT = """\
+Make all the calls that do not need each other's results in the same reply; they run in order. For a chain \
+of calls, or a loop over many, write one script. Keep your own text short."""
 
 DIRECT_CALLS = """\
 Make all the calls that do not need each other's results in the same reply, however many there are; they run \
@@ -35,20 +41,41 @@ LOAD_TOOLS = "Load tools so that you can call them, by exact names or by a query
 SKILLS = """\
 With `tool` and `arguments`, call a tool. With `names`, or a `query` in plain words, get definitions."""
 
+ROLLBACK_PLACE = "<rollback>"
+ROLLBACK = {
+    "needless": "",
+    "always": " A failed script is rolled back.",
+    "partly": (
+        " A failed script is rolled back where its tools allow. If the result lists calls that remain, "
+        "fix the script and run all of it with resume=true, which skips them."
+    ),
+    "never": " Calls cannot be undone: after a failure, resume=true skips those already made.",
+}
+
+PYTHON_BESIDE_TOOLS = """\
+Run a Python script, in which the other tools are functions with keyword arguments. Results allow r.key. \
+You get back what it prints and its last expression. Variables last.<rollback>"""
+
 _PYTHON = """\
 Run a Python script. Tools are global functions; call them with keywords, no import or await. Results are \
 dicts and lists that also allow r.key. A failed call raises ToolError. You get back what you print, the last \
 expression, and tools' pictures. Variables and the JSON dict `state` last between scripts. Pure standard \
-modules can be imported; no files or network. A failed script is rolled back, except for the \
-calls it lists."""
+modules can be imported; no files or network.<rollback>"""
 
 _CSHARP = """\
 Run C# top-level statements. Tools are PascalCase methods with camelCase named arguments; pass arrays as \
 [1, 2, 3] and objects as new { key = 1 }. Typed results have PascalCase members; Json ones take indexers, \
 casts and foreach: (string)r["key"]. A failed call throws ToolException. You get back what you write to \
 Console, what you return, and tools' pictures. Only the JSON store State lasts between scripts. LINQ and \
-System.Numerics are there; no files, network or reflection. A failed script is rolled back, except for the \
-calls it lists."""
+System.Numerics are there; no files, network or reflection.<rollback>"""
+
+
+def for_mcp(prompt: str, reader: str | None) -> str:
+    """A prompt that some clients will cut begins by saying so, and how to get the rest."""
+    if len(prompt) <= CLIENT_CUT:
+        return prompt
+    remedy = f'get them whole with {reader}(names=["{INSTRUCTIONS}"])' if reader else "tell the user"
+    return f'If these instructions do not end with "END", your client has cut them: {remedy}.\n{prompt}\nEND'
 
 
 def script_description(language: str, lookup: Lookup) -> str:

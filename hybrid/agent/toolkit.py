@@ -1,6 +1,6 @@
 """The public face of a presenter, for an agent loop of one's own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hybrid.agent.presenter import Format, Presenter
@@ -14,14 +14,17 @@ class Toolkit:
     The prompt and the definitions are fixed when it is made, so that they cache.
 
     Args:
-        mode: "hybrid", "python", "csharp", "hybrid-eager", "json", "json-search" or "skills".
+        mode: "hybrid", "auto", "python", "csharp", "hybrid-eager", "json", "json-search" or "skills".
         instructions: Text to add to the prompt, as each source's instructions are.
+        pins: Globs of tools whose definitions the model gets at the start, so that it need not read them.
     """
 
-    def __init__(self, executor: Executor, mode: str = "hybrid", *, instructions: str = "") -> None:
+    def __init__(
+        self, executor: Executor, mode: str = "hybrid", *, instructions: str = "", pins: Iterable[str] = ()
+    ) -> None:
         if not isinstance(executor, Executor):
             raise TypeError(f"Toolkit takes an Executor, not {type(executor).__name__}")
-        self._presenter = Presenter(session_of(executor), mode, instructions=instructions)
+        self._presenter = Presenter(session_of(executor), mode, instructions=instructions, pins=pins)
 
     @property
     def prompt(self) -> str:

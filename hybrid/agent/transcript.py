@@ -4,11 +4,21 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from hybrid.agent.cost import Cost, Usage
+from hybrid.dispatch.journal import Call
 from hybrid.dispatch.result import RunResult
 
-Ending = Literal["complete", "paused", "cut_off", "malformed", "refusal", "context_full", "unknown"]
+Ending = Literal["complete", "calls", "paused", "cut_off", "malformed", "refusal", "context_full", "unknown"]
+"""Why a reply ended. "calls" says that it holds calls, though a "complete" one may hold some too."""
 Stop = Literal[
-    "done", "max_turns", "max_cost", "cut_off", "refusal", "context_full", "provider_error", "cancelled"
+    "done",
+    "max_turns",
+    "max_cost",
+    "cut_off",
+    "empty",
+    "refusal",
+    "context_full",
+    "provider_error",
+    "cancelled",
 ]
 _VERSION = 1
 
@@ -75,6 +85,12 @@ class AgentResult:
     def text(self) -> str:
         """The model's last words."""
         return self.turns[-1].reply.text if self.turns else ""
+
+    @property
+    def calls(self) -> list[Call]:
+        """The calls that were made, directly or by scripts. A model may claim success with none."""
+        made = (call for turn in self.turns for result in turn.results for call in result.calls)
+        return [call for call in made if not call.replayed]
 
     @property
     def usage(self) -> Usage:

@@ -14,6 +14,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from hybrid.agent.presenter import Presenter
+from hybrid.bench import pricing
 from hybrid.bench.errors import BenchError
 from hybrid.bench.records import VERSION
 from hybrid.bench.store import append, held, read_lines
@@ -38,6 +40,7 @@ class Heading(BaseModel):
     task: str
     mode: str
     seed: int
+    third_party: bool = False
 
 
 class Made(BaseModel):
@@ -62,6 +65,7 @@ class Grade:
     uses: int
     calls: int
     problems: list[str]
+    costs: tuple[pricing.Estimate, pricing.Estimate]
 
 
 def one_case(selector: str) -> Case:
@@ -72,7 +76,14 @@ def one_case(selector: str) -> Case:
 
 
 def serve(
-    case: Case, mode: str, seed: int, port: int, folder: Path, ready: Callable[[str, str], object]
+    case: Case,
+    mode: str,
+    seed: int,
+    port: int,
+    folder: Path,
+    ready: Callable[[str, str], object],
+    *,
+    third_party: bool,
 ) -> None:
     """Serves until interrupted. `ready` is given the URL and the prompt."""
     from hybrid.mcp.gateway import Gateway
@@ -83,12 +94,13 @@ def serve(
 
     class Recorder(Listener):
         def use_ended(self, name: str, arguments: Any, result: RunResult) -> None:
-            calls = [Made(tool=call.tool, arguments=call.arguments, ok=call.ok) for call in result.calls]
+            sent = (call for call in result.calls if not call.replayed and not call.nested)
+            calls = [Made(tool=call.tool, arguments=call.arguments, ok=call.ok) for call in sent]
             append(file, Use(name=name, arguments=arguments, ok=result.ok, text=result.text, calls=calls))
 
     with (
         held(folder),
-        opened(case.task, seed) as scenario,
+        opened(case.task, seed, third_party=third_party) as scenario,
         Executor(scenario.registry, listeners=[Recorder()]) as executor,
     ):
         if path.exists() and path.stat().st_size and len(read_lines(path, "hybrid-bench-calls")) > 1:
@@ -101,14 +113,16 @@ def serve(
             raise BenchError(str(error)) from error
         (folder / PROMPT).write_text(scenario.prompt + "\n", encoding="utf-8")
         with path.open("wb") as file, contextlib.suppress(KeyboardInterrupt):
-            append(file, Heading(task=f"{suite}/{case.task.name}", mode=mode, seed=seed))
+            append(
+                file, Heading(task=f"{suite}/{case.task.name}", mode=mode, seed=seed, third_party=third_party)
+            )
             try:
                 asyncio.run(serve_http(gateway, port, on_ready=lambda url: ready(url, scenario.prompt)))
             except OSError as error:
                 raise BenchError(f"Cannot listen on port {port}: {error.strerror}.") from error
 
 
-def grade(folder: Path) -> Grade:
+def grade(folder: Path, prices: str) -> Grade:
     first, *lines = read_lines(folder / RECORD, "hybrid-bench-calls")
     try:
         heading, uses = Heading.model_validate(first), [Use.model_validate(line) for line in lines]
@@ -116,21 +130,26 @@ def grade(folder: Path) -> Grade:
         raise BenchError(f"{folder / RECORD} is damaged: {error}") from error
     calls: list[Call] = []
     with (
-        opened(one_case(heading.task).task, heading.seed) as scenario,
+        opened(one_case(heading.task).task, heading.seed, third_party=heading.third_party) as scenario,
         Executor(scenario.registry) as executor,
     ):
+        session = session_of(executor)
+        try:
+            costs = pricing.bounds(Presenter(session, heading.mode), scenario.prompt, uses, prices)
+        except ValueError as error:
+            raise BenchError(str(error)) from error
         for use in uses:
-            result = session_of(executor).perform(session_of(executor).call_job(_Repeat(use)))
+            result = session.perform(session.call_job(_Repeat(use)))
             if use.ok and result.error:
                 raise BenchError(f"The calls of {use.name} cannot be made again: {result.error.message}")
-            again = result.calls
+            again = [call for call in result.calls if not call.nested]
             if differing := [new.tool for old, new in zip(use.calls, again, strict=False) if old.ok > new.ok]:
                 raise BenchError(
                     f"A call of {differing[0]} worked when it was served, and fails now. The task's world is "
                     "not the same for the same seed, or the task has changed."
                 )
-            calls += again
-        return Grade(heading, len(uses), len(calls), problems_of(scenario, calls))
+            calls += result.calls
+        return Grade(heading, len(uses), len(calls), problems_of(scenario, calls), costs)
 
 
 class _Repeat(DirectCall):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from hybrid.agent.cost import Cost, Usage
 
 VERSION = 1
-MODES = ("json", "json-search", "skills", "python", "csharp", "hybrid", "hybrid-eager")
+MODES = ("json", "json-search", "skills", "python", "csharp", "hybrid", "hybrid-eager", "auto")
 """In the order of the reports, the baseline first."""
 Outcome = Literal["passed", "failed", "provider_error", "stopped"]
 """The last two say nothing about the task, so they are not scored, and are tried again on resumption."""
@@ -23,11 +23,13 @@ class Settings(BaseModel, frozen=True):
     host: str | None = None
     """Where the model was served, if not by its provider."""
     prices: str | None = None
-    """The model whose list prices apply; None if none are known."""
+    """The model whose list prices apply, or the user's own prices; None if none are known."""
     min_cache_tokens: int = 512
     seed: int = 0
     max_turns: int = 50
     max_tokens: int | None = None
+    third_party: bool = False
+    """Whether the tools were offered with no result types and no rollback."""
 
 
 class Bill(BaseModel):

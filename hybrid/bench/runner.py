@@ -5,9 +5,9 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from urllib.parse import urlsplit
 
-from hybrid.agent.cost import Usage, cost_of
+from hybrid.agent.cost import known_prices
 from hybrid.agent.modes import LANGUAGES
-from hybrid.agent.presenter import usable_languages
+from hybrid.agent.presenter import Presenter, usable_languages
 from hybrid.agent.providers import provider_for
 from hybrid.agent.providers.base import Provider
 from hybrid.bench.attempt import Bench, Plan, attempt
@@ -17,14 +17,12 @@ from hybrid.bench.replay.meter import Meter
 from hybrid.bench.replay.moves import Player, solution_for
 from hybrid.bench.replay.provider import Replay
 from hybrid.bench.suites import Case
-from hybrid.bench.task import Scenario
 from hybrid.bench.tokens import estimate
-from hybrid.catalog.registry import contents_of
 
 REPLAY_PRICES = "anthropic:claude-sonnet-5-5"
 _MOST_FAILURES_IN_A_ROW = 5
 
-Providers = Callable[[Plan, Scenario], Provider]
+Providers = Callable[[Plan, Presenter], Provider]
 
 
 def choose_modes(asked: Sequence[str]) -> tuple[list[str], str]:
@@ -42,12 +40,10 @@ def choose_modes(asked: Sequence[str]) -> tuple[list[str], str]:
 
 
 def choose_prices(model: str | None, asked: str | None) -> str | None:
-    prices = asked or model or REPLAY_PRICES
-    if cost_of(Usage(), prices) is not None:
-        return prices
-    if asked or not model:
-        raise BenchError(f"No prices are known for {prices}. Give --prices PROVIDER:NAME of a listed model.")
-    return None
+    try:
+        return known_prices(model or REPLAY_PRICES, asked)
+    except ValueError as error:
+        raise BenchError(str(error)) from error
 
 
 def host_of(base_url: str | None) -> str | None:
@@ -74,7 +70,8 @@ def plan(cases: Sequence[Case], modes: Sequence[str], repeats: int, settings: Se
         for seed in range(settings.seed, settings.seed + repeats)
         for case in cases
         for mode in modes
-        if settings.model or solution_for(case.task, mode)
+        if settings.model
+        or (solution_for(case.task, mode) and not (settings.third_party and mode == "csharp"))
     ]
     if not plans:
         raise BenchError("These tasks have no reference solutions for these modes, so they need --model.")
@@ -93,8 +90,8 @@ def live(settings: Settings, base_url: str | None) -> Providers:
 
 
 def replayed(settings: Settings) -> Providers:
-    def provider(plan: Plan, scenario: Scenario) -> Provider:
-        player = Player(plan.case.task, plan.mode, contents_of(scenario.registry).catalog())
+    def provider(plan: Plan, presenter: Presenter) -> Provider:
+        player = Player(plan.case.task, presenter)
         return Replay(player, Meter(estimate, settings.min_cache_tokens), str(settings.prices))
 
     return provider

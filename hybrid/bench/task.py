@@ -3,10 +3,11 @@
 import contextlib
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from hybrid.bench.errors import BenchError
+from hybrid.bench.third_party import ThirdParty
 from hybrid.catalog.registry import Registry
 from hybrid.dispatch.journal import Call
 
@@ -84,19 +85,23 @@ def call(tool: str, /, **arguments: Any) -> JsonCall:
 
 
 @contextlib.contextmanager
-def opened(task: Task, seed: int) -> Iterator[Scenario]:
+def opened(task: Task, seed: int, *, third_party: bool = False) -> Iterator[Scenario]:
     try:
         scenario = task.build(seed)
     except Exception as error:
         raise BenchError(f"{task.name}: building its world raised {_described(error)}") from error
     if not isinstance(scenario, Scenario):
         raise BenchError(f"{task.name}: build must return a Scenario, not {scenario!r:.100}")
-    try:
-        yield scenario
-    finally:
-        scenario.registry.close()
+    with contextlib.ExitStack() as stack:
         if scenario.close:
-            scenario.close()
+            stack.callback(scenario.close)
+        stack.callback(scenario.registry.close)
+        if third_party:
+            registry = Registry()
+            registry.add_source(ThirdParty(scenario.registry))
+            stack.callback(registry.close)
+            scenario = replace(scenario, registry=registry)
+        yield scenario
 
 
 def problems_of(scenario: Scenario, calls: list[Call]) -> list[str]:

@@ -27,12 +27,18 @@ def agent(
         float | None, typer.Option(metavar="DOLLARS", help="Stop once this much is spent.")
     ] = None,
     max_tokens: Annotated[int | None, typer.Option(metavar="N", min=1, help="The longest reply.")] = None,
+    prices: Annotated[
+        str | None,
+        typer.Option(
+            metavar="IN,OUT", help="Dollars for a million tokens, or PROVIDER:NAME for that model's prices."
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole transcript as JSON.")] = False,
 ) -> None:
     """Let a model do a task. Ctrl-C rolls back the script that is running, and keeps the earlier ones."""
     import asyncio
 
-    from hybrid.agent.agent import Agent
+    from hybrid.agent.agent import Agent, loop_for
     from hybrid.agent.display import Display
     from hybrid.cli.autosave import save_after_each_script
     from hybrid.cli.workspace import open_workspace
@@ -44,7 +50,7 @@ def agent(
     ):
         save_after_each_script(workspace, opened=flags.scene)
         try:
-            loop = Agent(
+            made = Agent(
                 workspace.executor,
                 model,
                 flags.mode,
@@ -53,7 +59,10 @@ def agent(
                 max_turns=max_turns,
                 max_cost=max_cost,
                 max_tokens=max_tokens,
-            )._loop(task, display)
+                pins=flags.pin or (),
+                prices=prices,
+            )
+            loop = loop_for(made, task, display)
         except ValueError as error:
             refuse(error)
         try:

@@ -17,7 +17,15 @@ if TYPE_CHECKING:
 
 bench = typer.Typer(no_args_is_help=True, help="Compare cost and success against JSON tool calling.")
 Seed = Annotated[int, Option(metavar="N", help="Chooses the tasks' worlds.")]
-_MODES = "json, json-search, skills, python, csharp, hybrid or hybrid-eager"
+ThirdParty = Annotated[
+    bool,
+    Option("--third-party", help="Offer the tools as most servers do: no result types, and no rollback."),
+]
+Prices = Annotated[
+    str | None,
+    Option(metavar="IN,OUT", help="Dollars for a million tokens, or PROVIDER:NAME for that model's prices."),
+]
+_MODES = "json, json-search, skills, python, csharp, hybrid, hybrid-eager or auto"
 
 
 @contextlib.contextmanager
@@ -60,13 +68,15 @@ def run(
     sample: Annotated[int | None, Option(metavar="N", min=1, help="So many tasks of each suite.")] = None,
     concurrency: Annotated[int, Option(metavar="N", min=1, help="Live trials at a time.")] = 4,
     max_cost: Annotated[
-        float | None, Option(metavar="DOLLARS", help="Send no request past this, earlier sittings included.")
+        float | None,
+        Option(metavar="DOLLARS", help="Stop at this sum. It includes what a resumed run has spent."),
     ] = None,
     max_turns: Annotated[int, Option(metavar="N", min=1, help="The most replies in a trial.")] = 50,
     max_tokens: Annotated[int | None, Option(metavar="N", min=1, help="The longest live reply.")] = None,
-    prices: Annotated[str | None, Option(metavar="PROVIDER:NAME", help="Use this model's prices.")] = None,
+    prices: Prices = None,
     min_cache_tokens: Annotated[int, Option(metavar="N", min=0, help="The shortest cached prefix.")] = 512,
     pictures: Annotated[bool, Option(help="Draw each final world for the report.")] = True,
+    third_party: ThirdParty = False,
 ) -> None:
     """Run tasks in each mode, and write results.jsonl and report.html.
 
@@ -91,6 +101,7 @@ def run(
             seed=seed,
             max_turns=max_turns,
             max_tokens=max_tokens,
+            third_party=third_party,
         )
         provider = runner.live(settings, base_url) if model else runner.replayed(settings)
         if max_cost and not settings.prices:
@@ -133,6 +144,7 @@ def serve(
     http: Annotated[int, Option(metavar="PORT", min=0, max=65535, help="On loopback; 0 picks one.")] = 0,
     mode: Annotated[str, Option(metavar="M", help=f"{_MODES}.")] = "hybrid",
     seed: Seed = 0,
+    third_party: ThirdParty = False,
 ) -> None:
     """Offer one task over MCP, for any agent. Prints the prompt, and serves until Ctrl-C."""
     from hybrid.bench import outside
@@ -142,17 +154,21 @@ def serve(
         typer.echo(f"Serving {task} in the mode {mode} at {url}\nThen: hybrid bench grade {out}", err=True)
 
     with _refusing():
-        outside.serve(outside.one_case(task), mode, seed, http, out, ready)
+        outside.serve(outside.one_case(task), mode, seed, http, out, ready, third_party=third_party)
 
 
 @bench.command()
-def grade(folder: Annotated[Path, Argument(metavar="DIR", help="The --out of `serve`.")]) -> None:
-    """Score an outside agent's attempt. Exit status: 0 passed, 1 failed."""
-    from hybrid.bench import outside
+def grade(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The --out of `serve`.")], prices: Prices = None
+) -> None:
+    """Score an outside agent's attempt, and estimate its cost. Exit status: 0 passed, 1 failed."""
+    from hybrid.bench import outside, pricing, runner
+    from hybrid.bench.report import wording
     from hybrid.bench.report.terminal import printable
 
     with _refusing():
-        result = outside.grade(folder)
+        prices = str(runner.choose_prices(None, prices))
+        result = outside.grade(folder, prices)
     heading, verdict = result.heading, "FAILED" if result.problems else "PASSED"
     typer.echo(
         f"{verdict}: {heading.task}, seed {heading.seed}, by an outside agent in the mode {heading.mode}."
@@ -160,4 +176,10 @@ def grade(folder: Annotated[Path, Argument(metavar="DIR", help="The --out of `se
     typer.echo(f"Tool uses: {result.uses}. Calls that reached the tools: {result.calls}.")
     for problem in result.problems:
         typer.echo(f"- {printable(problem)}")
+    typer.echo(f"Estimated cost. {wording.prices(prices)}")
+    for grouping, bound in zip(
+        ("all uses came in one reply", "each use took a reply"), result.costs, strict=True
+    ):
+        typer.echo(f"  If {grouping}: {wording.bound(bound)}")
+    typer.echo(pricing.LIMITS)
     raise typer.Exit(1 if result.problems else 0)

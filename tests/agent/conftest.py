@@ -3,7 +3,12 @@ import pytest
 from hybrid import Agent
 from tests.agent.model_server import ModelServer
 
-MODELS = {"anthropic": "anthropic:claude-sonnet-4-5", "openai": "openai:gpt-4.1"}
+MODELS = {
+    "anthropic": "anthropic:claude-sonnet-4-5",
+    "openai": "openai:gpt-4.1",
+    "responses": "openai-responses:gpt-4.1",
+}
+KEYS = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY", "responses": "OPENAI_API_KEY"}
 
 
 @pytest.fixture(autouse=True)

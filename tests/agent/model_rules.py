@@ -1,8 +1,14 @@
 """What the real model APIs refuse, and how to read a request in either format."""
 
 import base64
+import functools
+import io
 import json
 import re
+
+import PIL.Image
+from openai.types.responses import FunctionToolParam, ResponseInputItemParam
+from pydantic import TypeAdapter, ValidationError
 
 
 class Malformed(Exception):
@@ -31,6 +37,11 @@ def check_anthropic(body):
         for block in blocks:
             _check_block(block, {tool["name"] for tool in tools})
     _need(not asked, "the last tool_use has no result")
+    _need(len(json.dumps(body)) <= 32_000_000, "the request is too large")
+    pictures = re.findall(r'"data": "([^"]*)"', json.dumps(body))
+    _need(len(pictures) <= 100, "too many pictures")
+    for data in pictures if len(pictures) > 20 else ():
+        _need(max(PIL.Image.open(io.BytesIO(base64.b64decode(data))).size) <= 2000, "too large among many")
 
 
 def _check_block(block, tool_names):
@@ -59,6 +70,7 @@ def check_openai(body):
     _need(body.get("stream") is True and body.get("tools") != [], "stream is required, and tools not empty")
     functions = [tool["function"] for tool in body.get("tools", [])]
     _check_tools([(function["name"], function["parameters"]) for function in functions])
+    _need(len(functions) <= 128, "Invalid 'tools': array too long.")
     asked = set()
     for message in body["messages"]:
         if message["role"] == "tool":
@@ -74,6 +86,39 @@ def check_openai(body):
             _need(_is_object(call["function"]["arguments"]), "a call's arguments must be a JSON object")
             asked.add(call["id"])
     _need(not asked and body["messages"][-1]["role"] in ("user", "tool"), "nothing to reply to")
+
+
+def check_responses(body):
+    _need(
+        body.get("stream") is True and body.get("store") is False, "this server streams, and stores nothing"
+    )
+    tools, items = body.get("tools", []), body["input"]
+    _check_tools([(tool["name"], tool["parameters"]) for tool in tools])
+    _need(all(tool.get("strict") is False for tool in tools), "these schemas do not fit strict mode")
+    try:
+        _sdk_types().validate_python((tools, items))
+    except ValidationError as error:
+        raise Malformed(str(error)) from error
+    asked = set()
+    for item, following in zip(items, [*items[1:], {}], strict=True):
+        match item.get("type"):
+            case "reasoning":
+                _need(
+                    item.get("encrypted_content"), "reasoning is not stored, so it must come back encrypted"
+                )
+                _need(following.get("type") in ("message", "function_call"), "reasoning lacks its next item")
+            case "function_call":
+                _need(_is_object(item["arguments"]), "a call's arguments must be a JSON object")
+                asked.add(item["call_id"])
+            case "function_call_output":
+                _need(item["call_id"] in asked, "an output answers no call")
+                asked.remove(item["call_id"])
+    _need(not asked, "each function call needs an output")
+
+
+@functools.cache
+def _sdk_types():
+    return TypeAdapter(tuple[list[FunctionToolParam], list[ResponseInputItemParam]])
 
 
 def _check_tools(tools):
@@ -92,6 +137,8 @@ def prompt_parts(body):
 
     parts = [plain(tool) for tool in body.get("tools", []) if not tool.get("defer_loading")]
     parts += map(plain, _blocks(body.get("system", [])))
+    if "input" in body:
+        return [json.dumps(part) for part in [*parts, body["instructions"], *body["input"]]]
     for message in body["messages"]:
         parts += [message | {"content": None}, *map(plain, _blocks(message["content"] or []))]
     return [json.dumps(part) for part in parts]
@@ -99,8 +146,8 @@ def prompt_parts(body):
 
 def tool_results(body):
     """The text of each tool result in a request, oldest first."""
-    texts = []
-    for message in body["messages"]:
+    texts = [item["output"] for item in body.get("input", []) if "output" in item]
+    for message in body.get("messages", []):
         if message["role"] == "tool":
             texts.append(message["content"])
         for block in _blocks(message["content"] or []):

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.agent.model_rules import Malformed, check_anthropic, check_openai, prompt_parts
+from tests.agent.model_rules import Malformed, check_anthropic, check_openai, check_responses, prompt_parts
 
 
 @dataclass
@@ -42,6 +42,11 @@ STATUSES = {
     "server_error": (500, "api_error", "Internal server error"),
     "bad_key": (401, "authentication_error", "invalid x-api-key"),
     "no_pictures": (400, "invalid_request_error", "qwen3-coder is not a multimodal model"),
+    "use_responses": (
+        400,
+        "invalid_request_error",
+        "Function tools are not supported here. Use /v1/responses.",
+    ),
     "too_long": (400, "invalid_request_error", "prompt is too long: 300000 tokens > 200000 maximum"),
 }
 
@@ -63,7 +68,7 @@ class ModelServer:
         self._http.model = self
 
     def base_url(self, provider):
-        return f"http://127.0.0.1:{self._http.server_port}" + ("/v1" if provider == "openai" else "")
+        return f"http://127.0.0.1:{self._http.server_port}" + ("" if provider == "anthropic" else "/v1")
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=[0.01], daemon=True).start()
@@ -73,10 +78,10 @@ class ModelServer:
         self._http.shutdown()
         self._http.server_close()
 
-    def _step_for(self, body, anthropic):
+    def _step_for(self, body, check):
         with self._lock:
             self.requests.append(body)
-        (check_anthropic if anthropic else check_openai)(body)
+        check(body)
         if (step := self._next_step(body)) is None:
             raise Malformed("the script has no more steps")
         return step
@@ -149,6 +154,37 @@ class ModelServer:
             ending.append(chunk({}) | {"choices": [], "usage": usage})
         return list(map(_event, chunks)), [*map(_event, ending), "data: [DONE]\n\n"]
 
+    def _responses_events(self, body, say):
+        read, fresh, output = self._count(body, say)
+        items, events = [], []
+        if say.thinking:
+            secret = "reasoning.encrypted_content" in body.get("include", []) and f"signed:{say.thinking}"
+            items.append(
+                {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": secret or None}
+            )
+        if say.text:
+            events += [{"type": "response.output_text.delta", "delta": piece} for piece in _pieces(say.text)]
+            content = [{"type": "output_text", "text": say.text, "annotations": []}]
+            message = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed"}
+            items.append(message | {"content": content})
+        for id, name, text in self._calls(say):
+            items.append(
+                {"type": "function_call", "id": f"fc_{id}", "call_id": id, "name": name, "arguments": text}
+            )
+        events += [{"type": "response.output_item.done", "item": item} for item in items]
+        usage = {"input_tokens": read + fresh, "output_tokens": output}
+        response = {"output": items, "usage": usage | {"input_tokens_details": {"cached_tokens": read}}}
+        response["incomplete_details"] = say.stop and {"reason": say.stop}
+        ending = [{"type": "response.incomplete" if say.stop else "response.completed", "response": response}]
+        return [[_event(event, event["type"]) for event in part] for part in (events, ending)]
+
+
+_APIS = {
+    "/v1/messages": (check_anthropic, ModelServer._anthropic_events),
+    "/v1/chat/completions": (check_openai, ModelServer._openai_events),
+    "/v1/responses": (check_responses, ModelServer._responses_events),
+}
+
 
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
@@ -157,10 +193,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         model, anthropic = self.server.model, self.path == "/v1/messages"
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        if not anthropic and self.path != "/v1/chat/completions":
+        if self.path not in _APIS:
             return self._refuse(404, "not_found_error", f"no such path: {self.path}")
+        check, stream_of = _APIS[self.path]
         try:
-            step = model._step_for(body, anthropic)
+            step = model._step_for(body, check)
         except Malformed as error:
             model.rejections.append(str(error))
             return self._refuse(400, "invalid_request_error", str(error))
@@ -169,7 +206,7 @@ class _Handler(BaseHTTPRequestHandler):
         if step == Fault("web_page"):
             return self._send(200, "text/html", b"<html>Welcome</html>")
         fault, say = (step.kind, step.reply or Say("Let me")) if isinstance(step, Fault) else (None, step)
-        events, ending = (model._anthropic_events if anthropic else model._openai_events)(body, say)
+        events, ending = stream_of(model, body, say)
         name = "error" if anthropic else None
         broken = {
             "error": [_event(_error(*STATUSES["overloaded"][1:]), name)],

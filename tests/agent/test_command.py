@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from hybrid import Editor, Executor
 from hybrid.cli import app
-from tests.agent.conftest import MODELS
+from tests.agent.conftest import KEYS, MODELS
 from tests.agent.model_server import Fault, ModelServer, Say
 from tests.support import ROOT
 from tests.world import WAIT
@@ -55,7 +55,7 @@ def test_a_spent_budget_exits_1_with_the_transcript(tmp_path):
 
 
 def test_a_missing_key_is_one_line(provider, monkeypatch):
-    variable = f"{provider.upper()}_API_KEY"
+    variable = KEYS[provider]
     monkeypatch.delenv(variable)
     ran = CliRunner().invoke(app, ["agent", "Plant a tree", "--model", MODELS[provider]])
     (line,) = ran.output.splitlines()

@@ -7,8 +7,15 @@ import pytest
 
 from hybrid import Agent, Image
 from hybrid.agent import loop
-from tests.agent.conftest import MODELS
-from tests.agent.model_rules import Malformed, check_anthropic, check_openai, prompt_parts, tool_results
+from tests.agent.conftest import KEYS, MODELS
+from tests.agent.model_rules import (
+    Malformed,
+    check_anthropic,
+    check_openai,
+    check_responses,
+    prompt_parts,
+    tool_results,
+)
 from tests.agent.model_server import Fault, ModelServer, Say
 from tests.world import WAIT
 
@@ -88,7 +95,7 @@ def test_a_search_loads_tools(converse, provider, world):
 
 
 def test_no_call_of_a_cut_off_reply_runs(converse, provider, world):
-    stop = {"anthropic": "max_tokens", "openai": "length"}[provider]
+    stop = {"anthropic": "max_tokens", "openai": "length", "responses": "max_output_tokens"}[provider]
     cut = Say(calls=[*MAIL.calls, ("run_python", '{"code": "delete_all(')], stop=stop)
     result, server = converse(cut, Say(stop=stop), PLANT, Say("Half a sen", stop=stop), Say("tence."))
     assert result.ok and world.mail == [] and len(world.objects) == 1
@@ -104,6 +111,8 @@ def test_no_call_of_a_cut_off_reply_runs(converse, provider, world):
         ("anthropic", "schema_enforcement_failed", "done"),
         ("anthropic", "yet_to_be_invented", "provider_error"),
         ("openai", "content_filter", "refusal"),
+        ("responses", "content_filter", "refusal"),
+        ("responses", "yet_to_be_invented", "provider_error"),
         ("openai", "yet_to_be_invented", "provider_error"),
     ],
 )
@@ -163,11 +172,11 @@ def test_a_broken_stream_is_billed(converse):
 def test_pictures_reach_the_model_unless_it_would_refuse_them(converse, world):
     world.registry.add_schema({"name": "drawing"}, lambda _: Image(b"<svg/>", "image/svg+xml"))
     _, server = converse(script("picture(); drawing()"), Say("Done."))
-    sent = json.dumps(server.requests[1]["messages"])
+    sent = json.dumps(server.requests[1])
     assert "iVBORyBmYWtl" in sent and "1 of the pictures are not shown" in sent
 
 
-@pytest.mark.parametrize("provider", ["openai"])
+@pytest.mark.parametrize("provider", ["openai", "responses"])
 def test_a_model_that_takes_no_pictures_goes_on_without_them(converse):
     result, server = converse(script("picture()"), Fault("no_pictures"), script("picture()"), Say("Done."))
     assert result.ok
@@ -242,20 +251,21 @@ def test_a_wrong_setting_is_named(make_executor, options, words):
 
 
 def test_the_server_really_rejects_malformed_conversations(converse, provider):
-    check = {"anthropic": check_anthropic, "openai": check_openai}[provider]
+    check = {"anthropic": check_anthropic, "openai": check_openai, "responses": check_responses}[provider]
+    key = "input" if provider == "responses" else "messages"
     good = converse(PLANT, Say("Done."))[1].requests[-1]
-    messages = good["messages"]
+    messages = good[key]
     for broken in (messages[:-1], [*messages[:-2], messages[-1]], [*messages, messages[-1]]):
         with pytest.raises(Malformed):
-            check(good | {"messages": broken})
+            check(good | {key: broken})
     with pytest.raises(Malformed):
         check(json.loads(json.dumps(good).replace("run_python", "run.python")))
 
 
 def test_a_key_may_end_in_a_line_break_and_a_broken_one_is_never_shown(converse, provider, monkeypatch):
-    monkeypatch.setenv(f"{provider.upper()}_API_KEY", "secret \r\n")
+    monkeypatch.setenv(KEYS[provider], "secret \r\n")
     assert converse(Say("Done."))[0].ok
-    monkeypatch.setenv(f"{provider.upper()}_API_KEY", "secret\nsecret")
+    monkeypatch.setenv(KEYS[provider], "secret\nsecret")
     with pytest.raises(ValueError, match="_API_KEY") as caught:
         converse()
     assert "secret" not in str(caught.value)

@@ -2,11 +2,11 @@
 
 import pytest
 
-from hybrid.agent.providers.openai import _Draft
+from hybrid.agent.providers.openai_chat import Draft
 
 
 def reply_to(*pieces):
-    draft = _Draft(print)
+    draft = Draft(print)
     for piece in pieces:
         draft.add({"choices": [{"delta": {"tool_calls": [piece]}}]})
     draft.add({"choices": [{"finish_reason": "stop"}]})
@@ -41,3 +41,46 @@ def test_calls_are_told_apart(pieces):
 def test_a_thought_signature_goes_back():
     reply = reply_to(call("a", "{}", id="1", extra_content={"google": {"thought_signature": "s"}}))
     assert reply.native["tool_calls"][0]["extra_content"] == {"google": {"thought_signature": "s"}}
+
+
+@pytest.mark.parametrize(
+    "pieces", [["{}", '{"n": ', "{}", "}"], ["{}", "", '{"n": {}}'], ['{"n": {}}', "{}"], [" ", '{"n": {}}']]
+)
+def test_empty_braces_beside_the_real_arguments_are_a_placeholder(pieces):
+    first, *later = pieces
+    reply = reply_to(call("a", first, id="1", index=0), *(call(None, piece, index=0) for piece in later))
+    assert [(c.name, c.arguments) for c in reply.calls] == [("a", {"n": {}})]
+
+
+def said(*deltas, finish="stop"):
+    shown = []
+    draft = Draft(shown.append)
+    for delta in deltas:
+        draft.add({"choices": [{"delta": delta}]})
+    draft.add({"choices": [{"finish_reason": finish}]})
+    return draft.reply(), "".join(shown)
+
+
+def test_of_content_in_parts_only_the_text_is_shown():
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Hmm."}]}
+    reply, shown = said(
+        {"content": [thought]}, {"content": [{"type": "text", "text": "Do"}]}, {"content": "ne"}
+    )
+    assert reply.text == shown == "Done"
+
+
+def test_reasoning_details_go_back_unchanged():
+    details = [
+        {"type": "reasoning.text", "text": "Hm", "index": 0},
+        {"type": "reasoning.encrypted", "data": "x"},
+    ]
+    reply, _ = said({"reasoning_details": details[:1]}, {"reasoning_details": details[1:], "content": "Done"})
+    assert reply.native["reasoning_details"] == details
+
+
+@pytest.mark.parametrize(
+    ("finish", "ending"),
+    [("eos", "complete"), ("STOP", "complete"), ("max_tokens", "cut_off"), ("?", "unknown")],
+)
+def test_other_servers_words_for_an_ending(finish, ending):
+    assert said({"content": "Done"}, finish=finish)[0].ending == ending

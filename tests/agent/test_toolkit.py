@@ -104,7 +104,8 @@ def test_definitions_come_by_any_name_or_by_query_but_never_a_denied_one(make_ex
         ("run_python", "[1]", "must be a JSON object"),
         ("read_tools", {"names": [1]}, "list of strings"),
         ("read_tools", {"language": "lua"}, "language must be 'python'"),
-        ("place", {"prefab": "a"}, "inside a script"),
+        ("place", {"model": "a"}, "def place("),
+        ("plce", {"prefab": "a"}, "Did you mean 'place'?"),
         ("run_pyton", {}, "Did you mean 'run_python'?"),
     ],
 )

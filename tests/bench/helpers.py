@@ -6,8 +6,8 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from hybrid import Executor, Toolkit
+from hybrid.agent.toolkit import presenter_of
 from hybrid.bench.replay.moves import Player
-from hybrid.catalog.registry import contents_of
 from hybrid.cli import app
 from tests.agent.model_server import Say
 from tests.support import ROOT
@@ -21,7 +21,7 @@ def play(task, scenario, mode):
     played, calls, texts = [], [], None
     with Executor(scenario.registry) as executor:
         toolkit = Toolkit(executor, mode)
-        moves = Player(task, mode, contents_of(scenario.registry).catalog()).moves(scenario.prompt)
+        moves = Player(task, presenter_of(toolkit)).moves(scenario.prompt)
         while move := _next(moves, texts):
             results = [toolkit.call(name, arguments) for name, arguments in move]
             assert [result.text for result in results if not result.ok] == []
@@ -49,11 +49,11 @@ def lines(folder, type="trial"):
 
 def competent_model(task):
     """Answers an Anthropic request as the task's reference solution would, in whatever mode it is."""
-    catalog = contents_of(task.build(0).registry).catalog()
+    executor = Executor(task.build(0).registry)
 
     def step(body):
         first, *later = [message["content"] for message in body["messages"] if message["role"] == "user"]
-        moves = Player(task, mode_of(body), catalog).moves(first[0]["text"])
+        moves = Player(task, presenter_of(Toolkit(executor, mode_of(body)))).moves(first[0]["text"])
         move = next(moves)
         for results in later:
             move = _next(moves, [result["content"][0].get("text", "") for result in results])
@@ -64,6 +64,8 @@ def competent_model(task):
 
 def mode_of(body):
     offered = {tool["name"] for tool in body["tools"]}
+    if "run_python" in offered and "read_tools" not in offered:
+        return "auto"
     if {"run_python", "run_csharp"} <= offered:
         return "hybrid-eager" if "def " in body["system"][0]["text"] else "hybrid"
     signs = {"run_python": "python", "run_csharp": "csharp", "skills": "skills", "load_tools": "json-search"}

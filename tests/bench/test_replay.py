@@ -81,7 +81,7 @@ def test_a_replay_runs_every_mode_and_gives_no_success_rate(dotnet):
     assert set(MODES) == set(LANGUAGES)
     assert {trial["outcome"] for trial in trials} == {"passed"}
     turns = {trial["mode"]: trial["turns"] for trial in trials}
-    assert turns == dict.fromkeys(MODES, 3) | {"json-search": 4, "skills": 4, "hybrid-eager": 2}
+    assert turns == dict.fromkeys(MODES, 3) | {"json-search": 4, "skills": 4, "hybrid-eager": 2, "auto": 2}
     for trial in trials:
         billed = [Usage(**turn["usage"]) for turn in trial["transcript"]["turns"]]
         assert astuple(sum(billed, Usage())) == tuple(trial["cold"]["usage"].values())
@@ -124,5 +124,5 @@ def test_without_dotnet_the_other_modes_still_run(monkeypatch):
     result = bench("run", OWN, "--out", "out")
     assert result.exit_code == 0
     assert "Leaving out C#" in result.stderr
-    assert len(lines("out")) == 6
+    assert len(lines("out")) == 7
     assert bench("run", OWN, "--mode", "csharp").exit_code == 2

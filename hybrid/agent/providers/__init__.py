@@ -14,7 +14,7 @@ def provider_for(model: str, *, base_url: str | None = None, max_tokens: int | N
         from hybrid.agent.providers.anthropic import Anthropic
 
         return Anthropic(model, base_url, max_tokens)
-    if provider == "openai" and name:
+    if provider in ("openai", "openai-chat", "openai-responses") and name:
         try:
             from hybrid.agent.providers.openai import OpenAI
         except ModuleNotFoundError as error:

@@ -8,21 +8,20 @@ import anthropic
 import httpx2
 
 from hybrid.agent.cost import Usage
-from hybrid.agent.modes import Loaded
-from hybrid.agent.presenter import definition
+from hybrid.agent.model_tools import Loaded
+from hybrid.agent.presenter import Presenter, definition
+from hybrid.agent.providers.answers import Answers, in_base64
 from hybrid.agent.providers.base import (
     Json,
     Provider,
     ProviderError,
     explain,
-    in_base64,
+    join_arguments,
     key_in,
     parse_arguments,
     refusal,
     require_stream,
-    sendable,
 )
-from hybrid.agent.toolkit import Toolkit, presenter_of
 from hybrid.agent.transcript import AgentResult, Ending, Reply, ToolCall
 from hybrid.dispatch.result import RunResult
 
@@ -32,7 +31,7 @@ _LOOKBACK_BLOCKS = 20
 _ENDINGS: dict[str, Ending] = {
     "end_turn": "complete",
     "stop_sequence": "complete",
-    "tool_use": "complete",
+    "tool_use": "calls",
     "pause_turn": "paused",
     "max_tokens": "cut_off",
     "schema_enforcement_failed": "malformed",
@@ -60,18 +59,18 @@ class Anthropic(Provider):
     def _new_client(self) -> anthropic.AsyncAnthropic:
         return anthropic.AsyncAnthropic(base_url=self._base_url, max_retries=0)
 
-    def request(self, toolkit: Toolkit, so_far: AgentResult) -> Json:
+    def request(self, presenter: Presenter, so_far: AgentResult) -> Json:
         # Deferred tools are sent from the start, unseen and unbilled, so that loading one keeps the cache.
         tools = [
             definition(tool, "anthropic") | ({"defer_loading": True} if tool.deferred else {})
-            for tool in presenter_of(toolkit).model_tools.values()
+            for tool in presenter.model_tools.values()
         ]
         return {
             "model": self._name,
             "max_tokens": self._max_tokens or _MAX_TOKENS,
             "tools": tools,
-            "system": [_text(toolkit.prompt) | _CACHED],
-            "messages": _messages(so_far),
+            "system": [_text(presenter.prompt) | _CACHED],
+            "messages": _messages(so_far, self._answers),
             **_CACHED,
         }
 
@@ -124,7 +123,7 @@ class _Draft:
     def _extend(self, index: int, delta: Json) -> None:
         block, part = self._blocks[index], delta["type"].removesuffix("_delta")
         if part == "input_json":
-            self._inputs[index] += delta["partial_json"]
+            self._inputs[index] = join_arguments(self._inputs[index], delta["partial_json"])
         elif part in ("text", "thinking", "signature"):
             block[part] = (block.get(part) or "") + delta[part]
         if part == "text":
@@ -154,7 +153,7 @@ def _can_go_back(block: Json) -> bool:
     return not needed or bool((block.get(needed) or "").strip())
 
 
-def _messages(so_far: AgentResult) -> list[Json]:
+def _messages(so_far: AgentResult, answers: Answers) -> list[Json]:
     messages: list[Json] = [{"role": "user", "content": [_text(so_far.task)]}]
 
     def say(role: str, blocks: list[Json]) -> None:
@@ -166,7 +165,8 @@ def _messages(so_far: AgentResult) -> list[Json]:
     for turn in so_far.turns:
         reply = turn.reply
         say("assistant", _blocks(reply) if reply.native is None else reply.native)
-        say("user", [_result(call, result) for call, result in zip(reply.calls, turn.results, strict=True)])
+        pairs = zip(reply.calls, turn.results, strict=True)
+        say("user", [_result(call, result, answers) for call, result in pairs])
         say("user", [_text(turn.nudge)] if turn.nudge else [])
     # The cache is searched only so many blocks back. After a wide fan-out, mark where the last request ended.
     if len(messages) > 2 and sum(len(message["content"]) for message in messages[-2:]) >= _LOOKBACK_BLOCKS:
@@ -179,10 +179,10 @@ def _blocks(reply: Reply) -> list[Json]:
     return [_text(reply.text), *calls] if reply.text else calls
 
 
-def _result(call: ToolCall, result: RunResult) -> Json:
-    text, images = sendable(result)
-    content = [_text(text)]
-    for image in images:
+def _result(call: ToolCall, result: RunResult, answers: Answers) -> Json:
+    answer = answers.to(result)
+    content = [_text(answer.text)]
+    for image in answer.images:
         source = {"type": "base64", "media_type": image.mime_type, "data": in_base64(image)}
         content.append({"type": "image", "source": source})
     if isinstance(result, Loaded):

@@ -1,6 +1,6 @@
 """What the loop needs from a model API."""
 
-import base64
+import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -11,28 +11,25 @@ import httpx2
 from pydantic_core import from_json
 
 from hybrid.agent.cost import Usage
-from hybrid.agent.toolkit import Toolkit
-from hybrid.agent.transcript import AgentResult, Reply
-from hybrid.catalog.image import Image
+from hybrid.agent.presenter import Presenter
+from hybrid.agent.providers.answers import Answers
+from hybrid.agent.transcript import AgentResult, Reply, ToolCall
 from hybrid.catalog.prose import one_line
-from hybrid.dispatch.result import RunResult
 
 Json = dict[str, Any]
 
-_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-_LARGEST_IMAGE_BYTES = 3_750_000  # 5 MB in base64
-_MOST_IMAGES = 8
 _CONTEXT_ERRORS = ("prompt is too long", "context_length_exceeded", "context length", "context size")
 
 
 class Provider(ABC):
-    """Building a request and sending it are apart, so that a replay can answer the real requests."""
+    """Serves one task. It builds and sends a request in two steps, so that a replay can answer real ones."""
 
     def __init__(self, model: str, base_url: str | None, max_tokens: int | None) -> None:
         self.model = model
         self._name = model.partition(":")[2]
         self._base_url = base_url
         self._max_tokens = max_tokens
+        self._answers = Answers()
 
     @abstractmethod
     def check(self) -> None:
@@ -40,10 +37,10 @@ class Provider(ABC):
 
     @abstractmethod
     def connected(self) -> AbstractAsyncContextManager[object]:
-        """Holds the connection for `send`, for one task at a time."""
+        """Holds the connection for `send`."""
 
     @abstractmethod
-    def request(self, toolkit: Toolkit, so_far: AgentResult) -> Json:
+    def request(self, presenter: Presenter, so_far: AgentResult) -> Json:
         """The body of the next request."""
 
     @abstractmethod
@@ -117,14 +114,15 @@ def parse_arguments(text: str) -> Json | str:
     return text
 
 
-def sendable(result: RunResult) -> tuple[str, list[Image]]:
-    """A result's text and pictures, less what would make a provider refuse every later request."""
-    fit = [i for i in result.images if i.mime_type in _IMAGE_TYPES and len(i.data) <= _LARGEST_IMAGE_BYTES]
-    images, text = fit[-_MOST_IMAGES:], result.text.encode(errors="replace").decode()
-    if left_out := len(result.images) - len(images):
-        text += f"\n[{left_out} of the pictures are not shown: too many, too large, or of an unusual type]"
-    return text if text.strip() else "(empty)", images
+def join_arguments(so_far: str, more: str) -> str:
+    """Adds a streamed piece. Some proxies send `{}` as a placeholder, before or after the real arguments."""
+    if so_far.strip() == "{}" and more.strip():
+        return more
+    if more.strip() == "{}" and so_far.strip() and isinstance(parse_arguments(so_far), dict):
+        return so_far
+    return so_far + more
 
 
-def in_base64(image: Image) -> str:
-    return base64.b64encode(image.data).decode()
+def arguments_text(call: ToolCall) -> str:
+    """Servers parse the arguments of earlier calls, and would refuse every later request for broken ones."""
+    return json.dumps(call.arguments, ensure_ascii=False) if isinstance(call.arguments, dict) else "{}"

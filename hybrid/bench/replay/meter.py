@@ -10,7 +10,7 @@ from typing import Any
 from PIL import Image
 
 from hybrid.agent.cost import Usage
-from hybrid.bench.tokens import compact
+from hybrid.bench.tokens import compact, estimate
 
 Json = dict[str, Any]
 
@@ -20,6 +20,10 @@ FRAMING = 10
 """Tokens around each call and each result."""
 _LOOKBACK_BLOCKS = 20
 _PIXELS_PER_TOKEN = 750
+
+
+def prefix_tokens(prompt: str, tools: list[Json]) -> int:
+    return TOOL_USE_PREAMBLE + sum(map(estimate, [prompt, *map(compact, tools)]))
 
 
 class Meter:

@@ -1,30 +1,33 @@
-"""Turns a task's three reference solutions into the model's moves in any of the seven modes."""
+"""Turns a task's three reference solutions into the model's moves in any mode."""
 
+import ast
 import json
 import re
 from collections.abc import Generator, Iterable
 from typing import Any
 
-from hybrid.agent.modes import LANGUAGES, direct_names
+from hybrid.agent.modes import LANGUAGES
+from hybrid.agent.presenter import Presenter
 from hybrid.bench.task import JsonCall, Scripts, ScriptSolution, Task
-from hybrid.catalog.catalog import Catalog
 
 Moves = Generator[list[JsonCall], list[str], None]
 """Yields each reply's calls of model-facing tools, and is sent the texts of their results."""
 
 
 def solution_for(task: Task, mode: str) -> Any:
-    """The two hybrid modes play the Python solution, as their prompt advises."""
+    """The modes with both languages play the Python solution, as their prompt advises."""
     return getattr(task, next(iter(LANGUAGES[mode]), "json"))
 
 
 class Player:
-    """`catalog` serves only to spell names, which the model has from its index or its schemas."""
+    """It asks the presenter only what a model can see: which tools came up front, and how names are spelt."""
 
-    def __init__(self, task: Task, mode: str, catalog: Catalog) -> None:
-        self._task, self._mode, self._catalog = task, mode, catalog
-        self._language = next(iter(LANGUAGES[mode]), None)
-        self._known = set(catalog.tools) if mode in ("json", "hybrid-eager") else set()
+    def __init__(self, task: Task, presenter: Presenter) -> None:
+        self._task, self._mode = task, presenter.mode
+        self._language = next(iter(presenter.languages), None)
+        self._catalog = catalog = presenter.session.contents.catalog()
+        self._direct = presenter.offer.direct
+        self._known = set(presenter.offer.up_front)
         tables = {"python": catalog.python_names, "csharp": catalog.csharp_names}
         self._spelt = tables[self._language] if self._language else {name: name for name in catalog.tools}
 
@@ -43,8 +46,27 @@ class Player:
     def _run(self, script: Any) -> Generator[list[JsonCall], list[str], Any]:
         called = set(re.findall(r"(\w+?)(?:Async)?\(", script))
         yield from self._look_up(name for name, spelt in self._spelt.items() if spelt in called)
-        (text,) = yield [(f"run_{self._language}", {"code": script})]
-        return text
+        texts = yield self._as_direct_calls(script) or [(f"run_{self._language}", {"code": script})]
+        return "\n".join(texts)
+
+    def _as_direct_calls(self, script: str) -> list[JsonCall]:
+        """As `auto` asks, a script that only calls direct tools with literal arguments is not written."""
+        if not self._direct:
+            return []
+        try:
+            return [self._as_direct_call(statement) for statement in ast.parse(script).body]
+        except (SyntaxError, ValueError, LookupError, TypeError):
+            return []
+
+    def _as_direct_call(self, statement: ast.stmt) -> JsonCall:
+        match statement:
+            case ast.Expr(ast.Call(ast.Name(name), positional, keywords)) if tool := self._catalog.find(name):
+                wire = {spelt: given for given, spelt in tool.python_parameters.items()}
+                passed = {tool.parameters[place].name: value for place, value in enumerate(positional)}
+                passed |= {wire[keyword.arg or ""]: keyword.value for keyword in keywords}
+                literal = {key: ast.literal_eval(value) for key, value in passed.items()}
+                return self._direct[tool.name], json.loads(json.dumps(literal))
+        raise ValueError("not a plain call")
 
     def _call(self, calls: Any) -> Generator[list[JsonCall], list[str], Any]:
         if not calls:
@@ -53,8 +75,7 @@ class Player:
         if self._mode == "skills":
             texts = yield [("skills", {"tool": name, "arguments": arguments}) for name, arguments in calls]
         else:
-            names = direct_names(list(self._catalog))
-            texts = yield [(names.get(name, name), arguments) for name, arguments in calls]
+            texts = yield [(self._direct.get(name, name), arguments) for name, arguments in calls]
         return list(map(_parsed, texts))
 
     def _look_up(self, needed: Iterable[str]) -> Moves:

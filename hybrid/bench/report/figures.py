@@ -70,7 +70,7 @@ class Suite:
     @property
     def challenger(self) -> str | None:
         """The mode that the headlines set against the baseline."""
-        others = [mode for mode in ("hybrid", "python", "csharp", *self.rows) if mode != BASELINE]
+        others = [mode for mode in ("auto", "hybrid", "python", "csharp", *self.rows) if mode != BASELINE]
         return next((mode for mode in others if mode in self.rows and BASELINE in self.rows), None)
 
     @property

@@ -2,8 +2,9 @@
 
 import math
 
+from hybrid.bench.pricing import Estimate
 from hybrid.bench.records import Settings
-from hybrid.bench.report.figures import BASELINE, Suite
+from hybrid.bench.report.figures import BASELINE, Suite, parts_of
 from hybrid.bench.report.statistics import Interval
 from hybrid.bench.store import Results
 
@@ -14,11 +15,30 @@ def title(settings: Settings) -> str:
     return f"Live run on {settings.model}" + (f" at {settings.host}" if settings.host else "")
 
 
+def prices(given: str | None) -> str:
+    if not given:
+        return "No price is known, so costs are tokens."
+    return f"List prices of {given}." if ":" in given else f"Prices of {given} dollars for a million tokens."
+
+
+def bound(estimate: Estimate) -> str:
+    cold, warm = (amount(sum(parts_of(bill)), priced=True) for bill in (estimate.cold, estimate.warm))
+    usage = estimate.cold.usage
+    tokens = f"{usage.input:,} input and {usage.output:,} output tokens"
+    return f"{cold} cold, {warm} warm ({counted(estimate.turns, 'turn')}, {tokens})."
+
+
 def method(results: Results) -> list[str]:
+    if not results.settings.third_party:
+        return _method(results)
+    switch = "The tools were offered as third-party servers offer them: with no result types and no rollback."
+    replay = " The solutions still know the results' fields. Those in C# need types, so they are left out."
+    return [switch + replay * (not results.settings.model), *_method(results)]
+
+
+def _method(results: Results) -> list[str]:
     settings = results.settings
-    priced = (
-        f"List prices of {settings.prices}." if settings.prices else "No price is known, so costs are tokens."
-    )
+    priced = prices(settings.prices)
     caches = "Cold: nothing is cached at the start. Warm: the tools and the system prompt are."
     if settings.model:
         spent = f" ${results.dollars:,.2f} was spent in all." if settings.prices else ""
@@ -29,7 +49,7 @@ def method(results: Results) -> list[str]:
         ]
     return [
         "Prepared solutions (the built-in ones are model-written) really ran through the agent loop. "
-        "Reasoning, mistakes and retries are left out, so this says nothing on how often a model succeeds.",
+        "Reasoning, mistakes and retries are left out, so this does not show how often a model succeeds.",
         "Tokens are estimated on the real requests. The cache is simulated by Anthropic's rules, for "
         f"prefixes of {settings.min_cache_tokens:,} tokens or more. {priced} {caches}",
     ]
