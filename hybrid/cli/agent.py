@@ -48,7 +48,7 @@ def agent(
         open_workspace(flags) as workspace,
         contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout),
     ):
-        save_after_each_script(workspace, opened=flags.scene)
+        save_after_each_script(workspace)
         try:
             made = Agent(
                 workspace.executor,
