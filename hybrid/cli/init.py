@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import textwrap
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,7 +16,7 @@ from typer import Argument, Option
 
 from hybrid.cli.errors import refuse
 from hybrid.project import starter
-from hybrid.project.clients import Client, known_clients
+from hybrid.project.clients import Client, Entry, known_clients
 from hybrid.project.folder import PRIVATE_FOLDER, SERVERS_FILE, SETTINGS_FILE, private_folder
 from hybrid.project.settings import SettingsFile
 
@@ -144,13 +144,15 @@ def _set_up(project: Path, clients: Sequence[Client], dialogue: _Dialogue) -> "P
             raise ValueError(f"{SETTINGS_FILE} names its own file of servers, {settings.values['mcp']}")
         return dialogue.agrees(f"Move the server {server.name!r} from {server.place.path} behind Hybrid?")
 
-    _install_in_editor(plan, project, kind)
-    reached = Entries(plan, project).add(clients, should_move)
+    install_in_editor(plan, project, kind)
+    entries = Entries(plan, project)
+    reached = entries.add(clients, should_move)
     has_servers = plan.read(project / PRIVATE_FOLDER / SERVERS_FILE) is not None
     if not settings.path.exists():
         _write_settings(plan, project, starter.starter_settings(kind, has_servers=has_servers))
     elif kind in _OPEN_THE_EDITOR and "attach" not in settings.values:
         plan.notes.append(f'{SETTINGS_FILE} is kept as it is. To work in the editor, add attach = "." to it.')
+    _ask_before_code(plan, settings, entries.moved)
     if not clients:
         plan.notes.append("No MCP client was found. Name one with --client, or give yours the command above.")
     command = serve_command(project)
@@ -183,7 +185,7 @@ def _undo(project: Path, dialogue: _Dialogue) -> "Plan":
     return plan
 
 
-def _install_in_editor(plan: "Plan", project: Path, kind: starter.Kind) -> None:
+def install_in_editor(plan: "Plan", project: Path, kind: starter.Kind) -> None:
     from hybrid.attach import unity
 
     if kind == "unity":
@@ -203,3 +205,16 @@ def _write_settings(plan: "Plan", project: Path, text: str) -> None:
             plan.write(
                 project / starter.SCENE_FILE, empty.read_bytes(), "an empty scene for the built-in editor"
             )
+
+
+def _ask_before_code(plan: "Plan", settings: SettingsFile, servers: Mapping[str, Entry]) -> None:
+    """A client's own prompts do not see the calls inside a script, so Hybrid must ask in their place."""
+    from hybrid.mcp.profiles import code_rules
+    from hybrid.project.documents import with_value
+
+    old = settings.values.get("ask", [])
+    old = old if isinstance(old, list) else [old]
+    rules = (rule for name, entry in servers.items() for rule in code_rules(name, entry) or ["*execute*"])
+    if new := [rule for rule in dict.fromkeys(rules) if rule not in old]:
+        edited = with_value(settings.path, plan.read(settings.path), ["ask"], [*old, *new])
+        plan.write(settings.path, edited, f"ask before calling {', '.join(new)}")

@@ -65,9 +65,8 @@ def defaults_for(context: typer.Context, project: Path, command: object) -> dict
                 except ValueError as error:
                     raise file.error([*table, key], f"{key}: {error}") from None
     found = next(defaults[path] for path, candidate in commands.items() if candidate is command)
-    if (moved := project / PRIVATE_FOLDER / SERVERS_FILE).is_file() and "mcp" not in found:
-        found["mcp"] = moved
-        found.setdefault("editor", bool(found.keys() & {"scene", "assets", "out"}))
+    if (moved := project / PRIVATE_FOLDER / SERVERS_FILE).is_file():
+        found.setdefault("mcp", moved)
     return found
 
 

@@ -70,6 +70,8 @@ class Entries:
     def __init__(self, plan: Plan, project: Path) -> None:
         self._plan, self._project = plan, project
         self._servers_file = project / PRIVATE_FOLDER / SERVERS_FILE
+        self.moved: dict[str, Entry] = {}
+        """The servers that this plan moves, in their new form."""
 
     def add(self, clients: Sequence[Client], should_move: Callable[[EditorServer], bool]) -> list[Client]:
         """Returns the clients that will have the entry."""
@@ -149,3 +151,4 @@ class Entries:
                     entry,
                     "the servers behind Hybrid; git ignores it",
                 )
+        self.moved[server.name] = entry

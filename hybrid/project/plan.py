@@ -39,7 +39,8 @@ class Plan:
     def read(self, path: Path) -> bytes | None:
         """Raises OSError."""
         if path not in self._files:
-            self._files[path] = Change(*[_read(path)] * 2)
+            content = _read(path)
+            self._files[path] = Change(content, content)
         return self._files[path].after
 
     def write(self, path: Path, content: bytes | None, reason: str) -> None:

@@ -37,8 +37,8 @@ isolation = "process"
 scripts = ".hybrid-scripts"
 save-scripts = false
 
-# Ask before calling a tool that runs arbitrary code.
-ask = ["@code"]
+# Ask before calling these tools. `hybrid init` lists those that can run arbitrary code.
+ask = []
 """
 
 

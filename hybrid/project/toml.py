@@ -19,15 +19,15 @@ def parse(text: str) -> dict[str, Any]:
 
 
 def put(text: str, keys: Sequence[str], value: object) -> str:
-    """Set the table that `keys` lead to, making the tables on the way."""
+    """Set the value that `keys` lead to, making the tables on the way."""
     # A new table goes at the end. tomlkit would put it between the next heading and that heading's comment.
     addition = tomlkit.dumps(
         functools.reduce(lambda inner, key: {key: inner}, keys[-2::-1], {keys[-1]: value})
     )
     appended = f"{text}\n{addition}" if text.strip() else addition
     with contextlib.suppress(ValueError):  # it exists, or its parent is an inline table
-        parse(appended)
-        return appended
+        if isinstance(value, dict) and parse(appended):
+            return appended
     document = tomlkit.parse(text)
     _parent(document, keys)[keys[-1]] = value
     return _with_comments_of(text, document.as_string())

@@ -163,6 +163,21 @@ def test_no_secret_reaches_a_file_that_git_would_track(hybrid, project, home):
     assert moved(project) == {"modeller": server}
 
 
+def test_tools_that_run_code_need_approval_once_their_server_moves(hybrid, project):
+    write(project / "hybrid.toml", b'# mine\r\nask = "save*"\r\n[agent]\r\nmax-turns = 5\r\n')
+    write(project / ".mcp.json", {"mcpServers": {"blender": {"command": "uvx", "args": ["mcp-for-blender"]}}})
+    hybrid("init", "--yes")
+    expected = b'# mine\r\nask = ["save*", "execute_blender_code"]\r\n[agent]\r\nmax-turns = 5\r\n'
+    assert (project / "hybrid.toml").read_bytes() == expected
+
+
+def test_servers_stay_if_the_project_names_its_own_file_of_them(hybrid, project):
+    write(project / "hybrid.toml", b'mcp = "tracked.json"')
+    write(project / ".mcp.json", {"mcpServers": {"blender": {"command": "b"}}})
+    assert "names its own file of servers" in hybrid("init", "--yes")
+    assert "blender" in servers_at(place_of(project, "claude-code"))
+
+
 def test_it_asks_before_moving_and_before_writing(hybrid, project, home):
     write(project / ".mcp.json", {"mcpServers": {"blender": {"command": "b"}}})
     before = tree(project, home)

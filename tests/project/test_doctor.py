@@ -1,0 +1,64 @@
+import json
+import shutil
+import sys
+
+import pytest
+
+from hybrid.csharp.sdk import toolchain
+from tests.support import require
+
+SERVER = """
+from mcp.server import MCPServer
+server = MCPServer("modeller")
+server.tool(name="execute_code")(lambda: "done")
+server.run()
+"""
+
+
+@pytest.fixture
+def without_csharp(monkeypatch):
+    """Its own check builds and runs snippets, which tests/csharp covers."""
+    monkeypatch.setattr(sys.modules["hybrid.cli.doctor"], "_check_csharp", lambda: iter(()))
+
+
+def test_a_project_that_init_has_set_up_is_healthy(hybrid, project, without_csharp):
+    (project / "server.py").write_text(SERVER)
+    servers = {"blender": {"command": sys.executable, "args": ["server.py"]}}
+    (project / ".mcp.json").write_text(json.dumps({"mcpServers": servers}))
+    hybrid("init", "--yes", "--client", "claude-code")
+    output = hybrid("doctor")
+    assert "starts Hybrid as 'hybrid'" in output and "1 from blender" in output
+
+
+def test_every_fault_is_named_with_its_remedy(hybrid, project, without_csharp):
+    for folder in ("Assets", "ProjectSettings"):
+        (project / folder).mkdir()
+    (project / ".mcp.json").write_text('{"mcpServers": {"blender": {"command": "no-such-program"}}}')
+    hybrid("init", "--yes", "--client=claude-code", "--client=cursor", "--client=gemini")
+    shutil.rmtree(project / "Packages")
+    (project / ".cursor/mcp.json").write_text("{")
+    entry = {"command": str(project / "gone/hybrid"), "args": ["serve", "--project", str(project)]}
+    (project / ".gemini/settings.json").write_text(json.dumps({"mcpServers": {"hybrid": entry}}))
+    output = hybrid("doctor", status=1)
+    for expected in (
+        "mcp.json: Expecting",
+        "Run `hybrid init --client gemini`",
+        "no-such-program",
+        "add-on is missing",
+        "Open the project in its editor",
+        "has 5 faults",
+    ):
+        assert expected in output
+
+
+def test_a_broken_settings_file_is_a_finding(hybrid, project, without_csharp):
+    (project / "hybrid.toml").write_text('mode = "atuo"')
+    assert "Did you mean 'auto'?" in hybrid("doctor", status=1)
+
+
+def test_dotnet_for_another_processor_is_named(hybrid, monkeypatch):
+    require(toolchain.find_sdk(), "a .NET SDK (`hybrid doctor` installs one)")
+    module = sys.modules["hybrid.cli.doctor"]
+    monkeypatch.setattr(module, "_PROCESSORS", dict.fromkeys(module._PROCESSORS, "riscv64"))
+    output = hybrid("doctor", status=1)
+    assert "Install the riscv64 .NET SDK" in output and "C# is not ready" in output
