@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from hybrid.editor import Editor as Editor
     from hybrid.editor import SceneError as SceneError
     from hybrid.executor import Executor as Executor
+    from hybrid.history.recorder import History as History
     from hybrid.history.saved.folder import SavedScripts as SavedScripts
     from hybrid.mcp.servers import McpServers as McpServers
 
@@ -41,6 +42,7 @@ _HOMES = {
     "Editor": "editor",
     "Executor": "executor",
     "Failure": "dispatch.result",
+    "History": "history.recorder",
     "Image": "catalog.image",
     "Limits": "dispatch.limits",
     "Listener": "dispatch.listener",

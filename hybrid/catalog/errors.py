@@ -29,3 +29,7 @@ class OutcomeUnknownError(ToolError):
 
 class PartlyDoneError(ToolError):
     """The call failed, but may have done some of its work first, as a batch can."""
+
+
+class CallsInFlightError(Exception):
+    """From a rollback that worked, while calls that were never answered may still take effect after it."""

@@ -9,8 +9,12 @@ import typer
 from hybrid.cli.agent import agent
 from hybrid.cli.bench import bench
 from hybrid.cli.demo import demo
+from hybrid.cli.diff import diff
 from hybrid.cli.doctor import doctor
+from hybrid.cli.history import log, revert, save, show
 from hybrid.cli.init import init
+from hybrid.cli.install import install
+from hybrid.cli.review import review
 from hybrid.cli.run import run
 from hybrid.cli.serve import serve
 from hybrid.cli.settings import CommandsWithSettings
@@ -47,11 +51,15 @@ def _hybrid(
 
 
 app.command()(init)
+app.command()(install)
 app.command()(demo)
 app.command()(run)
+app.command()(diff)
 app.add_typer(tools, name="tools")
 app.command()(agent)
 app.command()(serve)
+for command in (review, log, show, revert, save):
+    app.command()(command)
 app.add_typer(bench, name="bench")
 app.command()(doctor)
 

@@ -18,10 +18,18 @@ _STEPS = (("village.py", "python", "Python"), ("village.cs", "csharp", "C#"))
 
 def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to save the level.")] = Path("hybrid-demo"),
+    project: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Record the runs in this project.")
+    ] = None,
+    history: Annotated[bool, typer.Option(help="Record each run, for `hybrid log`.")] = True,
 ) -> None:
     """Build a village in Python and C#. Needs no key and no configuration."""
     from hybrid import Editor, Executor, Toolkit
+    from hybrid.cli.autosave import SceneFile
+    from hybrid.cli.flags import RunFlags
+    from hybrid.cli.recording import oversight
     from hybrid.executor import session_of
+    from hybrid.project.folder import find_project
 
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -29,7 +37,12 @@ def demo(
         refuse(f"cannot make the folder {out}: {error.strerror}")
     typer.echo("Two prepared scripts stand in for a model: this is not a model's live work.")
     editor = Editor()
-    with Executor(editor.registry) as executor:
+    with (
+        oversight(RunFlags(project=find_project(project), history=history), "demo") as (recorder, _),
+        Executor(editor.registry, listeners=[recorder] if recorder else []) as executor,
+    ):
+        if recorder:
+            recorder.follow(SceneFile(editor, out / "village.glb"))
         session_of(executor).warm_up("csharp")
         steps = [_step(executor, *step) for step in _STEPS]
         as_scripts, as_json = (_prompt_size(Toolkit(executor, mode)) for mode in ("hybrid", "json"))
@@ -60,7 +73,7 @@ def _step(executor: "Executor", filename: str, language: str, title: str) -> tup
     _heading(f"{title}: examples/{filename}, {len(code.splitlines())} lines")
     typer.echo(f"  Read {len(needed)} of {len(registry)} definitions: {len(definitions):,} characters")
     started = time.perf_counter()
-    ready = executor.run("", language)
+    ready = executor.run(f"{'#' if language == 'python' else '//'} Start {title}", language)
     middle = time.perf_counter()
     result = executor.run(code, language) if ready.ok else ready
     ended = time.perf_counter()

@@ -1,19 +1,23 @@
 """`hybrid run`: run one script."""
 
-import codecs
 import contextlib
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 
 import typer
 
+from hybrid import Changes, Listener, RunContext, RunResult
+from hybrid.cli.diff import write_picture
 from hybrid.cli.errors import refuse
 from hybrid.cli.flags import RunFlags, with_flags
+from hybrid.cli.terminal import printable
+from hybrid.project.text import decode
 
 if TYPE_CHECKING:
-    from hybrid.editor import Changes, Editor
+    from hybrid.editor import Changes as SceneChanges
+    from hybrid.editor import Editor
 
 _LANGUAGES = {".py": "python", ".cs": "csharp", ".csx": "csharp"}
 
@@ -25,65 +29,82 @@ def run(
     language: Annotated[
         Literal["python", "csharp"] | None, typer.Option(help="Needed only if the file's name does not tell.")
     ] = None,
+    arg: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="Put this in the script's `args`, as JSON or else as text."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report the changes, and keep none.")] = False,
     preview: Annotated[
-        Path | None, typer.Option(metavar="FILE.png", help="Built-in editor: picture before and after.")
+        Path | None, typer.Option(metavar="FILE.png", help="Save a picture of the scene before and after.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")] = False,
 ) -> None:
     """Run a script as one transaction. The scene is saved only if it succeeds."""
+    from hybrid.cli.autosave import saving_one_script
     from hybrid.cli.workspace import open_workspace
 
     code = _read_script(file)
     chosen = language or _LANGUAGES.get(file.suffix.lower())
     if not chosen:
         refuse(f"cannot tell the language of {file}: name it .py or .cs, or pass --language")
-    with open_workspace(flags) as workspace:
-        editor, destination = workspace.editor, workspace.destination
-        if preview and (not editor or preview.suffix.lower() != ".png"):
-            refuse("--preview takes a .png file, and needs the built-in editor")
-        review = _Review(editor, with_picture=bool(preview))
-        if editor:
-            editor.registry.add_transaction(review)
-        with contextlib.redirect_stdout(sys.stderr):  # what tools print must not get into the JSON
-            result = workspace.executor.run(code, chosen, dry_run=dry_run)
-    changes = review.changes if result.ok else None
+    if preview and preview.suffix.lower() != ".png":
+        refuse("--preview takes a .png file")
+    args, review = dict(map(_argument, arg or ())), _Review(with_picture=bool(preview))
+    with open_workspace(flags, [review]) as workspace:
+        review.editor = workspace.editor
+        with saving_one_script(workspace, scene=flags.scene, out=None if dry_run else flags.out):
+            with contextlib.redirect_stdout(sys.stderr):  # what tools print must not get into the JSON
+                result = workspace.executor.run(code, chosen, dry_run=dry_run, args=args)
+            _print(result, review.changes if result.ok else None, as_json)
+            if not result.ok:
+                raise typer.Exit(1)
+    if preview and review.picture:
+        write_picture(preview, review.picture)
+    elif preview:
+        typer.echo(f"{preview} was not written: nothing here could draw this script's changes.", err=True)
+
+
+def _argument(text: str) -> tuple[str, Any]:
+    def not_json(constant: str) -> NoReturn:
+        raise ValueError(constant)
+
+    key, equals, value = text.partition("=")
+    if not key or not equals:
+        refuse(f"--arg takes KEY=VALUE, not {text!r}")
+    try:
+        return key, json.loads(value, parse_constant=not_json)
+    except (ValueError, RecursionError):
+        return key, value
+
+
+def _print(result: RunResult, changes: "Changes | SceneChanges | None", as_json: bool) -> None:
     if as_json:
         typer.echo(
             json.dumps(result.to_dict() | ({"changes": changes.to_dict()} if changes is not None else {}))
         )
-    else:
-        typer.echo(result.text if changes is None else f"{result.text}\n{changes}")
-        if result.images:
-            hint = ", and --preview FILE.png draws the scene" if editor else ""
-            typer.echo(f"Pictures are not shown here: --json holds them{hint}.", err=True)
-    if not result.ok:
-        raise typer.Exit(1)
-    if editor and not dry_run and (changes or flags.out):
-        _save(editor, destination)
-    if preview:
-        _write_picture(preview, review.picture)
+        return
+    typer.echo(printable(result.text if changes is None else f"{result.text}\n{changes}"))
+    if result.images:
+        hint = "" if changes is None else ", and --preview FILE.png draws the scene"
+        typer.echo(f"Pictures are not shown here: --json holds them{hint}.", err=True)
 
 
-class _Review:
-    """A transaction that only looks. Being the last, it sees a dry run's changes before they are undone."""
+class _Review(Listener):
+    """Looks at the scene before a dry run's changes are undone."""
 
-    def __init__(self, editor: "Editor | None", with_picture: bool) -> None:
-        self._editor = editor
+    def __init__(self, with_picture: bool) -> None:
+        self.editor: Editor | None = None
         self._with_picture = with_picture
-        self.changes: Changes | None = None
+        self.changes: Changes | SceneChanges | None = None
         self.picture = b""
 
-    def begin(self) -> None:
-        """The scene was opened for this run, so there is nothing to remember."""
-
-    def commit(self) -> None:
-        assert self._editor
-        self.changes = self._editor.changes()
-        if self._with_picture:
-            self.picture = self._editor.preview()
-
-    rollback = commit
+    def run_pending(self, run: RunContext) -> None:
+        if self.editor:
+            self.changes = self.editor.changes()
+            self.picture = self.editor.preview() if self._with_picture else b""
+        else:
+            self.changes = run.changes()
+            self.picture = drawn.data if self._with_picture and (drawn := run.picture()) else b""
 
 
 def _read_script(file: Path) -> str:
@@ -91,29 +112,7 @@ def _read_script(file: Path) -> str:
         raw = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
     except OSError as error:
         refuse(f"cannot read {file}: {error.strerror}")
-    # Windows PowerShell's `>` writes UTF-16, and Notepad may add a byte order mark.
-    encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        return raw.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        refuse(f"{file} is not UTF-8 text (line {line}, byte {raw[error.start]:#x}). Save it as UTF-8.")
-
-
-def _save(editor: "Editor", destination: Path | None) -> None:
-    if destination is None:
-        return typer.echo("Not saved: pass --out FILE.glb to keep the scene.", err=True)
-    try:
-        editor.save(destination)
-    except (OSError, ValueError) as error:
-        refuse(f"cannot save {destination}: {getattr(error, 'strerror', None) or error}")
-    return typer.echo(f"Saved {destination}", err=True)
-
-
-def _write_picture(path: Path, picture: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(picture)
-    except OSError as error:
-        refuse(f"cannot write {path}: {error.strerror}")
-    typer.echo(f"Saved {path}", err=True)
+        return decode(raw)
+    except ValueError as error:
+        refuse(f"{file}: {error}")

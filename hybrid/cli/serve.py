@@ -40,8 +40,8 @@ def serve(
     if flags.out and not flags.scene and flags.out.is_file():  # clients restart their servers often
         flags = dataclasses.replace(flags, scene=flags.out)
     stdio = Stdio() if http is None else None
-    with open_workspace(flags) as workspace, contextlib.suppress(KeyboardInterrupt):
-        save_after_each_script(workspace, opened=flags.scene)
+    with open_workspace(flags, command="serve") as workspace, contextlib.suppress(KeyboardInterrupt):
+        save_after_each_script(workspace)
         try:
             gateway = Gateway(workspace.executor, flags.mode, instructions=flags.instructions)
         except ValueError as error:

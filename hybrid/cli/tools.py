@@ -9,6 +9,7 @@ import typer
 
 from hybrid.cli.errors import refuse
 from hybrid.cli.flags import SourceFlags, with_flags
+from hybrid.cli.terminal import printable
 
 if TYPE_CHECKING:
     from hybrid import Tool
@@ -62,19 +63,26 @@ def search(
 @with_flags
 def show(
     flags: SourceFlags,
-    names: Annotated[list[str], typer.Argument(help="Tools, under any of their names.")],
+    names: Annotated[
+        list[str], typer.Argument(help="Tools, under any of their names, or an editor's classes.")
+    ],
     language: Annotated[
         Literal["python", "csharp", "json"], typer.Option(help="How to write them.")
     ] = "python",
 ) -> None:
     """Print definitions, as a model reads them."""
+    from hybrid.catalog.registry import contents_of
     from hybrid.cli.workspace import open_sources
 
     with open_sources(flags) as (registry, _):
+        described = {name: contents_of(registry).describe(name, language) for name in names}
+        wanted = [name for name in names if name in registry or not described[name]]
         try:
-            typer.echo(registry.definitions(names, language))
+            parts = [registry.definitions(wanted, language)] if wanted else []
         except KeyError as error:
             refuse(error)
+        parts += [described[name] for name in described if language != "json" or name not in wanted]
+        typer.echo(printable("\n\n".join(filter(None, parts))))
 
 
 def _print_json(found: Iterable["Tool"]) -> None:
@@ -91,4 +99,4 @@ def _print_lines(found: list["Tool"], indent: str = "") -> None:
     for tool in found:
         summary = re.split(r"(?<!\.)\.(?: |$)", one_line(tool.description))[0]
         shown = summary if len(summary) <= _SUMMARY_CHARS else summary[: _SUMMARY_CHARS - 3] + "..."
-        typer.echo(f"{indent}{one_line(tool.name):<{width}}  {shown}".rstrip())
+        typer.echo(printable(f"{indent}{one_line(tool.name):<{width}}  {shown}".rstrip()))

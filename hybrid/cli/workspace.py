@@ -16,16 +16,17 @@ import typer
 from hybrid import Executor, Limits, Listener, Registry, Source
 from hybrid.catalog.registry import contents_of
 from hybrid.catalog.rules import Rule
-from hybrid.cli.asking import ask_in_terminal
 from hybrid.cli.attaching import attach
 from hybrid.cli.errors import refuse
 from hybrid.cli.flags import RunFlags, SourceFlags
+from hybrid.cli.recording import oversight
 from hybrid.cli.servers import open_servers
 from hybrid.cli.terminal import printable
 from hybrid.dispatch.questions import Supervision
 from hybrid.executor import session_of
 
 if TYPE_CHECKING:
+    from hybrid.cli.reverting import SceneHistory
     from hybrid.editor import Editor
 
 
@@ -35,31 +36,38 @@ class Workspace:
     editor: "Editor | None"
     destination: Path | None
     """Where the built-in editor's scene is to be saved, if anywhere."""
+    history: "SceneHistory | None" = None
 
 
 @contextlib.contextmanager
-def open_workspace(flags: RunFlags, listeners: Sequence[Listener] = ()) -> Iterator[Workspace]:
+def open_workspace(
+    flags: RunFlags, listeners: Sequence[Listener] = (), *, command: str = "run"
+) -> Iterator[Workspace]:
+    """A server does not wait for its sources: an editor that is not open yet joins later."""
     if flags.timeout is not None and not flags.timeout > 0:
         refuse(f"--timeout must be more than 0 seconds, not {flags.timeout}")
     if flags.out and flags.out.suffix.lower() not in (".glb", ".gltf"):
         refuse(f"--out must name a .glb or .gltf file, not {flags.out}")
     if flags.save_scripts and not flags.scripts:
         refuse("--save-scripts needs --scripts DIR, the folder in which to save them")
-    with open_sources(flags) as (registry, editor):
+    with (
+        oversight(flags, command) as (history, asker),
+        open_sources(flags, wait=command != "serve") as (registry, editor),
+    ):
         executor = Executor(
             registry,
             limits=_limits(flags),
             isolation=flags.isolation,
             allow=flags.allow or None,
             deny=flags.deny,
-            listeners=listeners,
+            listeners=[*listeners, history] if history else listeners,
             csharp_allow=flags.csharp_allow or (),
         )
         ask = Rule(flags.ask or (), wide=True)
-        session_of(executor).permissions.supervision = Supervision(ask, flags.review, ask_in_terminal)
+        session_of(executor).permissions.supervision = Supervision(ask, flags.review, asker)
         with executor:
             _warn_of_idle_rules(flags, registry)
-            yield Workspace(executor, editor, flags.out or flags.scene)
+            yield Workspace(executor, editor, flags.out or flags.scene, history)
 
 
 def _limits(flags: RunFlags) -> Limits:
@@ -71,6 +79,8 @@ def _limits(flags: RunFlags) -> Limits:
 
 def _warn_of_idle_rules(flags: RunFlags, registry: Registry) -> None:
     """A mistyped rule would otherwise protect nothing, in silence."""
+    if contents_of(registry).problems:  # its tool may be among those that are missing
+        return
     for flag, globs in (("--allow", flags.allow), ("--deny", flags.deny), ("--ask", flags.ask)):
         for glob in globs or ():
             catalog, rule = contents_of(registry).catalog(), Rule(glob, wide=flag != "--allow")
@@ -79,7 +89,9 @@ def _warn_of_idle_rules(flags: RunFlags, registry: Registry) -> None:
 
 
 @contextlib.contextmanager
-def open_sources(flags: SourceFlags) -> Iterator[tuple[Registry, "Editor | None"]]:
+def open_sources(flags: SourceFlags, *, wait: bool = True) -> Iterator[tuple[Registry, "Editor | None"]]:
+    if flags.launch and not flags.attach:
+        refuse("--launch needs --attach PROJECT_DIR")
     if flags.effect and not flags.mcp:
         refuse("--effect is for the tools of --mcp")
     built_in = flags.editor or not (flags.tools or flags.mcp or flags.attach)
@@ -96,7 +108,7 @@ def open_sources(flags: SourceFlags) -> Iterator[tuple[Registry, "Editor | None"
             if flags.mcp:
                 registry.add_source(open_servers(flags))
             if flags.attach:
-                registry.add_source(attach(flags))
+                registry.add_source(attach(flags, wait=wait))
             if flags.scripts:
                 registry.add_source(
                     _open_scripts(flags.scripts, writable=getattr(flags, "save_scripts", False))

@@ -95,9 +95,9 @@ class Job:
         run.listeners.run_started(run)
         try:
             outcome = self._reviewed(self._attempt())
-        except BaseException:  # a fault of ours must not leave the scene half-changed either
-            run.finish()
-            run.transactions.rollback()
+        except BaseException as error:  # a fault of ours must not leave the scene half-changed either
+            broken = self._settle(Outcome(failure=Failure("host", f"{type(error).__name__}: {error}")))
+            run.listeners.run_ended(run, self._report.result(broken))
             raise
         result = self._report.result(self._settle(outcome), replay)
         self._remember(result, replay)

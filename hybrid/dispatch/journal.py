@@ -19,6 +19,8 @@ class Coverage:
     """How far one transaction has come in one run. "failed" means that its rollback did."""
 
     state: Literal["idle", "open", "committed", "rolled back", "failed"] = "idle"
+    misses_unanswered: bool = False
+    """Whether the calls that were never answered may take effect after its rollback."""
 
 
 @dataclass(frozen=True)
@@ -96,12 +98,15 @@ class Call:
     @property
     def undone(self) -> bool:
         coverage = self.target.coverage
-        return bool(coverage) and self.acted and all(part.state == "rolled back" for part in coverage)
+        rolled_back = bool(coverage) and all(part.state == "rolled back" for part in coverage)
+        return rolled_back and self.acted and not self.lasts
 
     @property
     def lasts(self) -> bool:
         """Whether what it did is beyond the reach of a rollback."""
         coverage = self.target.coverage
+        if self.status == "unknown" and any(part.misses_unanswered for part in coverage):
+            return True
         return self.acted and (not coverage or any(p.state in ("committed", "failed") for p in coverage))
 
     @property

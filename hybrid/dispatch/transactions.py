@@ -9,6 +9,7 @@ from hybrid.catalog.catalog import Catalog
 from hybrid.catalog.changes import Changes
 from hybrid.catalog.contents import Contents
 from hybrid.catalog.context import RunContext
+from hybrid.catalog.errors import CallsInFlightError
 from hybrid.catalog.image import Image
 from hybrid.catalog.rules import Rule
 from hybrid.catalog.source import Source, Transaction
@@ -91,8 +92,9 @@ class Transactions:
                 self._call(member, member.transaction.rollback, "roll back")
                 member.coverage.state = "rolled back"
             except HostError as error:
-                self._context.note(str(error))
-                member.coverage.state = "failed"
+                member.coverage.misses_unanswered = mostly = isinstance(error.__cause__, CallsInFlightError)
+                self._context.note(str(error.__cause__ if mostly else error))
+                member.coverage.state = "rolled back" if mostly else "failed"
 
     def changes(self) -> Changes | None:
         told = [self._ask(member, member.transaction.changes, "list its changes") for member in self._open()]
