@@ -132,6 +132,3 @@ def open_browser(server: "PageServer") -> bool:
     # Some browsers' commands return only when their window is closed.
     threading.Thread(target=webbrowser.open, args=(server.one_time_link(),), daemon=True).start()
     return True
-
-
-ask_in_terminal = TerminalAsker(lambda _: Future(), lambda: Path(os.devnull))
