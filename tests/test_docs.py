@@ -8,7 +8,7 @@ import types
 import pytest
 
 from hybrid import Editor, Executor
-from hybrid.python.stdlib.table import NAMES
+from hybrid.python.modules import NAMES
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -1,6 +1,7 @@
 """The run that a script's thread belongs to, as the sandbox sees it."""
 
 import contextvars
+import functools
 import threading
 import time
 from collections.abc import Callable
@@ -20,13 +21,12 @@ class Port(Protocol):
     """The way out of the sandbox: a `Run` in this process, or the pipe to one."""
 
     limits: Limits
-
-    @property
-    def state_json(self) -> bytes: ...
-
+    args_json: bytes
     stopped: Failure | None
     call: Callable[[str, bytes, int | None], bytes]
 
+    @property
+    def state_json(self) -> bytes: ...
     def begin(self) -> None: ...
     def write(self, text: str) -> None: ...
     def exceed(self, message: str) -> NoReturn: ...
@@ -47,6 +47,8 @@ class Activity:
         self.tool_context = contextvars.copy_context()
         """The script runs in an empty context, so that it can neither read nor change the host's."""
         self.halted = threading.Event()
+        self.interrupting = threading.Lock()
+        self.first_thread = threading.current_thread()
         self.threads: list[threading.Thread] = []
         self.daemons: set[threading.Thread] = set()
         self.unawaited: dict[object, Future[Any]] = {}
@@ -55,6 +57,17 @@ class Activity:
         self.memo: dict[object, Any] = {}
         """What guards and modules keep for the length of the run."""
         self.last_reply = b""
+
+    def wrap_calls(self, wrapper: Callable[..., bytes]) -> None:
+        """From now on, make each tool call as `wrapper(call, ...)`. Asking twice changes nothing."""
+        if wrapper not in self.memo:
+            self.memo[wrapper] = True
+            self.call = functools.partial(wrapper, self.call)
+
+    def take_pending_interrupt(self) -> None:
+        """One that `interrupts` is about to raise lands here, and not later, in the commit or rollback."""
+        with self.interrupting:
+            self.halted.is_set()  # Python delivers it at the next call
 
     def check(self) -> None:
         if self.halted.is_set():

@@ -12,10 +12,14 @@ from hybrid.catalog.errors import ToolError
 from hybrid.dispatch.errors import Stopped
 from hybrid.dispatch.result import Failure, error_of, failure_of
 from hybrid.python.activity import about_to_wait, here
-from hybrid.python.records import Record, as_json_data, scan
+from hybrid.python.encoding import as_json_data
+from hybrid.python.guards.weights import check_json
+from hybrid.python.internals import frame_above, held_by
+from hybrid.python.records import Record, scan
 from hybrid.python.signatures import Signature
 
 _FRAMES_FOR_A_TOOL = 150
+_FEW = 16
 _OPENING_BRACE = ord("{")
 
 tools_by_function: "weakref.WeakKeyDictionary[Callable[..., Any], Signature]" = weakref.WeakKeyDictionary()
@@ -40,7 +44,7 @@ def tool_function(signature: Signature) -> Callable[..., Any]:
         return arguments
 
     def function(*positional: Any, **named: Any) -> Any:
-        activity, frame = here.activity, sys._getframe(1)
+        activity, frame = here.activity, frame_above(1)
         if activity is None:
             raise Stopped
         if frame.f_code is not activity.module_code:
@@ -50,6 +54,9 @@ def tool_function(signature: Signature) -> Callable[..., Any]:
         arguments = by_wire_name(positional, named) if positional or renamed else named
         if overlaps:
             about_to_wait()
+        inner = held_by(*arguments.values())  # a few flat values, such as a position, need no weighing
+        if len(inner) > _FEW or held_by(*inner):
+            check_json(arguments, f"The arguments of {wire_name} are")
         try:
             raw = to_json(arguments, fallback=as_json_data)
         except (TypeError, ValueError) as error:

@@ -1,12 +1,9 @@
 """JSON data as scripts see it."""
 
-import json
-from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn
 
-from pydantic_core import PydanticSerializationError, to_json
-
 from hybrid.catalog.names import did_you_mean
+from hybrid.python.internals import json_scanner
 
 _DICT_METHODS = frozenset(dir(dict))
 
@@ -52,46 +49,8 @@ _MissingFieldError.__name__ = "AttributeError"
 Record.__name__ = "dict"
 
 
-class State(Record):
-    """The store that both languages share."""
-
-    __slots__ = ()
-
-    def __setitem__(self, key: str, value: Any) -> None:
-        if not isinstance(key, str):
-            raise TypeError(f"the keys of state are strings, not {type(key).__name__}")
-        if not isinstance(value, str | int):
-            encode_finite(value, f"state[{key!r}]")
-        super().__setitem__(key, value)
-
-
-scan: Callable[[str, int], tuple[Any, int]] = json.JSONDecoder(object_hook=Record).scan_once  # type: ignore[attr-defined]
-"""Decodes JSON, with records for objects, from a position. It is `json.loads` without the overhead."""
-
-
-def as_json_data(value: Any) -> Any:
-    """The `fallback` of `to_json`, for the things that scripts pass beyond what it knows."""
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, Iterable) and not isinstance(value, type):
-        return list(value)
-    if not callable(value) and (fields := getattr(value, "__dict__", None)):
-        return {name: field for name, field in fields.items() if not name.startswith("_")}
-    raise TypeError(f"a {type(value).__name__} is not JSON data")
-
-
-def encode_finite(value: Any, what: str) -> bytes:
-    try:
-        raw = to_json(value, fallback=as_json_data)
-        if b"NaN" in raw or b"Infinity" in raw:
-            json.loads(raw, parse_constant=_refuse_constant)
-    except (PydanticSerializationError, TypeError, ValueError) as error:
-        raise TypeError(f"{what} must be JSON data: {error}") from None
-    return raw
-
-
-def _refuse_constant(text: str) -> NoReturn:
-    raise ValueError(f"{text} is not a finite number")
+scan = json_scanner(Record)
+"""Decodes JSON, with records for objects."""
 
 
 def explain_missing(key: object, record: dict[str, Any]) -> str:

@@ -1,7 +1,9 @@
 """The variables of one executor's Python scripts, and the running of each script among them."""
 
+import contextlib
 import contextvars
 import inspect
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +13,11 @@ from hybrid.dispatch.result import Failure
 from hybrid.python import values
 from hybrid.python.activity import Activity, Port, here
 from hybrid.python.calls import tool_function
-from hybrid.python.checkpoint import Checkpoint
+from hybrid.python.checkpoint import Checkpoint, Reach
+from hybrid.python.encoding import State, encode_state
 from hybrid.python.errors import RejectedError
 from hybrid.python.guards.attributes import MAIN, plain_classes
-from hybrid.python.records import Record, State, encode_finite, scan
+from hybrid.python.records import Record, scan
 from hybrid.python.signatures import Signatures
 from hybrid.python.stdlib.builtins import script_builtins
 from hybrid.python.stdlib.views import Importer, make_view
@@ -27,13 +30,16 @@ _STOPPED = Hook.STOPPED.value
 
 class Sandbox:
     def __init__(self, thread_stack_mb: int = 64) -> None:
+        self.activity: Activity | None = None
+        """That of the script which is running."""
         self._thread_stack_mb = thread_stack_mb
         self._importer = Importer()
         self._state = State()
         # Tools and guards are among the builtins, so the globals are the script's alone.
         self._builtins = script_builtins() | {"__import__": self._importer}
         self._variables: dict[str, Any] = {"__name__": MAIN, "__doc__": None, "__builtins__": self._builtins}
-        self._before = Checkpoint(self._variables)
+        self._reach = Reach()
+        self._before: Checkpoint | None = None
         self._offered: dict[str, Any] = {}
         self._signatures = Signatures({}, [])
         self._scripts = 0
@@ -51,37 +57,52 @@ class Sandbox:
         self._signatures = signatures
 
     def restore(self) -> None:
-        self._before.restore(self._variables)
+        if self._before:
+            self._before.restore(self._variables)
 
     def execute(self, text: str, port: Port) -> Outcome:
-        self._before = Checkpoint(self._variables)
+        self._before = None
         self._scripts += 1
-        self._offer_arguments(getattr(port, "args_json", b""))
         try:
             script = compile_script(
                 text, self._scripts, port.limits, self._signatures.tools, self._variables, self._builtins
             )
         except RejectedError as rejection:
             return Outcome(failure=rejection.failure, unparsed=rejection.unparsed)
-        port.begin()
-        activity = here.activity = Activity(port, script.code, self._thread_stack_mb)
+        self._reach.of(script.code, self._variables)
+        self._before = Checkpoint(self._variables, self._reach)
+        had_own_state = "state" in self._variables
+        self._offer_arguments(port.args_json)
+        if uses_state := self._reach.uses_state:
+            self._state.update(scan(port.state_json.decode(), 0)[0])
+        try:
+            port.begin()
+            with self._active(Activity(port, script.code, self._thread_stack_mb)) as activity:
+                try:
+                    outcome = contextvars.Context().run(self._run, script, text, activity)
+                finally:
+                    activity.take_pending_interrupt()
+                return self._with_state(outcome, port, had_own_state) if uses_state else outcome
+        finally:
+            self._state.clear()
 
+    @contextlib.contextmanager
+    def _active(self, activity: Activity) -> Iterator[Activity]:
         def halt() -> None:
             self._builtins[_STOPPED] = True
             activity.halted.set()
 
+        self.activity = here.activity = activity
         self._builtins[_STOPPED] = False
-        port.on_stop(halt)
-        self._state.clear()
-        self._state.update(scan(port.state_json.decode(), 0)[0])
+        activity.port.on_stop(halt)
         try:
             with activity.cleanup:
-                return self._with_state(contextvars.Context().run(self._run, script, text, activity), port)
+                yield activity
         finally:
             halt()  # whatever the script left behind, a thread or a generator, can do no more
-            while activity.threads:
-                activity.threads.pop().join()
-            here.activity = None
+            while living := [thread for thread in activity.threads if thread.is_alive()]:
+                living[0].join()
+            self.activity = here.activity = None
             plain_classes.clear()
 
     def _offer_arguments(self, args_json: bytes) -> None:
@@ -115,20 +136,15 @@ class Sandbox:
         except BaseException as error:
             return Outcome(failure=failure_from(error, activity, text))
 
-    def _with_state(self, outcome: Outcome, port: Port) -> Outcome:
-        rebound = self._variables.get("state", self._state)
-        if rebound is not self._state and "state" not in self._before.bindings:
+    def _with_state(self, outcome: Outcome, port: Port, had_own_state: bool) -> Outcome:
+        if self._variables.get("state", self._state) is not self._state and not had_own_state:
             note = "`state` is now a variable of yours, not the shared store. That is still `tools.state`."
             outcome = replace(outcome, notes=(*outcome.notes, note))
         if not self._state and port.state_json == b"{}":
             return outcome
-        entries, failure = [], outcome.failure
-        for key, value in self._state.items():  # one bad entry must not lose the others
-            try:
-                entries.append(encode_finite({key: value}, f"state[{key!r}]")[1:-1])
-            except TypeError as error:
-                failure = failure or Failure("runtime", f"TypeError: {error}")
-        return replace(outcome, state_json=b"{%b}" % b",".join(entries), failure=failure)
+        state_json, problem = encode_state(self._state)
+        failure = outcome.failure or (Failure("runtime", f"TypeError: {problem}") if problem else None)
+        return replace(outcome, state_json=state_json, failure=failure)
 
 
 def _threads_have_ended(activity: Activity, seconds: float) -> bool:

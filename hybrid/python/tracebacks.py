@@ -12,8 +12,9 @@ from hybrid.dispatch.result import Failure, Kind
 from hybrid.python.activity import Activity
 from hybrid.python.errors import PolicyError
 from hybrid.python.guards.attributes import MAIN
+from hybrid.python.guards.weights import is_unprintable
+from hybrid.python.modules import import_hint
 from hybrid.python.records import explain_missing, scan, shape_of
-from hybrid.python.stdlib.views import import_hint
 
 _WRONG_SHAPE = re.compile(r"indices must be|not subscriptable|'(list|str|NoneType)' object has no attribute")
 _CATCHABLE: tuple[Kind, ...] = ("tool", "arguments", "denied")
@@ -72,7 +73,7 @@ def _describe(error: BaseException, activity: Activity) -> tuple[Kind, str, str 
 
 def _text_of(error: BaseException) -> str:
     try:
-        return str(error)
+        return "(too long to show)" if is_unprintable(error) else str(error)
     except BaseException:  # a script's own `__str__` may fail, or find the run stopped
         return ""
 

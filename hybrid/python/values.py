@@ -10,6 +10,7 @@ from typing import Any
 
 from hybrid.python.activity import current
 from hybrid.python.guards.attributes import read
+from hybrid.python.guards.weights import check_json, is_unprintable
 
 _PREVIEW_CHARS = 400
 _PREVIEW_ITEMS = 3
@@ -17,7 +18,10 @@ _MOST_BITS = 14_000  # Python refuses to print integers of more than 4,300 digit
 
 
 def value_json(value: Any) -> bytes:
-    return b"" if value is None else _dumps(_Converter(None).convert(value)).encode(errors="backslashreplace")
+    if value is None:
+        return b""
+    check_json(value, "The value is")
+    return _dumps(_Converter(None).convert(value)).encode(errors="backslashreplace")
 
 
 def preview(name: str, value: Any) -> str:
@@ -69,7 +73,7 @@ class _Converter:
             numeric = all(isinstance(item, int | float) for item in value)
             value = sorted(value, key=None if numeric else repr)
         if not isinstance(value, list | tuple | deque | KeysView | ValuesView | ItemsView):
-            return repr(value)
+            return f"<{type(value).__name__}>" if is_unprintable(value) else repr(value)
         items = list(value)
         if self._most_items is None or len(items) <= self._most_items + 1:
             return [self.convert(item) for item in items]

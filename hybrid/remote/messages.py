@@ -1,5 +1,6 @@
 """Converts between the protocol's messages and the dispatcher's values."""
 
+import functools
 import json
 from dataclasses import asdict
 from typing import cast, get_args
@@ -10,14 +11,26 @@ from hybrid.dispatch.result import Failure, Kind, encodable
 from hybrid.remote import run_pb2
 
 
-def start_message(code: str, state_json: bytes, limits: Limits, args_json: bytes = b"") -> run_pb2.Start:
-    limits_json = json.dumps(
-        {name: min(limit, 1e9) if isinstance(limit, float) else limit for name, limit in vars(limits).items()}
-        | {"seconds": min(limits.seconds, 1e9)}
-    ).encode()
+def start_message(
+    code: str, state_json: bytes | None, limits: Limits, args_json: bytes = b""
+) -> run_pb2.Start:
+    """With None for `state_json`, a script that uses the store asks `relay` for it."""
     return run_pb2.Start(
-        code=encodable(code), state_json=state_json, limits_json=limits_json, args_json=args_json
+        code=encodable(code),
+        state_json=state_json,
+        state_on_request=state_json is None,
+        limits_json=_limits_json(limits),
+        args_json=args_json,
     )
+
+
+@functools.lru_cache(8)
+def _limits_json(limits: Limits) -> bytes:
+    """JSON has no infinity, and 30 years will do."""
+    fields = vars(limits).items()
+    return json.dumps(
+        {name: min(most, 1e9) if name.endswith("seconds") else most for name, most in fields}
+    ).encode()
 
 
 def failure_message(failure: Failure) -> run_pb2.Failure:

@@ -61,16 +61,19 @@ class _Relay:
                 self._pool.shutdown(cancel_futures=True)
 
     def _listen(self) -> Outcome:
-        run = self._run
+        run, receive = self._run, self._stream.receive
         while True:
-            message = self._stream.receive()
+            message = receive()
             try:
                 match message.WhichOneof("message"):
-                    case "call" if message.call.overlap and run.gate.overlaps(message.call.tool):
-                        self._pool = self._pool or ThreadPoolExecutor(_MOST_OVERLAPPING_CALLS, "hybrid-call")
-                        self._pool.submit(contextvars.copy_context().run, self._answer, message.call)
                     case "call":
-                        self._answer(message.call)
+                        if (call := message.call).overlap and run.gate.overlaps(call.tool):
+                            self._pool = self._pool or ThreadPoolExecutor(
+                                _MOST_OVERLAPPING_CALLS, "hybrid-call"
+                            )
+                            self._pool.submit(contextvars.copy_context().run, self._answer, call)
+                        else:
+                            self._answer(call)
                     case "output":
                         run.write(message.output.text)
                     case "started":
@@ -81,14 +84,18 @@ class _Relay:
                 pass  # the other side is being told, and will say on which line it stopped
 
     def _answer(self, call: run_pb2.Call) -> None:
-        if not self._run.started and not self._run.stopped:
+        run, tool = self._run, call.tool
+        if tool and not run.started and not run.stopped:
             raise HostError("A tool was called before the run had started.")
         down = run_pb2.Down()
-        down.reply.id = call.id
+        reply = down.reply
+        reply.id = call.id
         try:
-            down.reply.value_json = self._run.call(call.tool, call.arguments_json, call.line or None)
+            reply.value_json = (
+                run.call(tool, call.arguments_json, call.line or None) if tool else run.state_json
+            )
         except ToolError as error:
-            down.reply.failure.CopyFrom(failure_message(failure_of(error)))
+            reply.failure.CopyFrom(failure_message(failure_of(error)))
         self._send(down)
 
     def _send(self, message: run_pb2.Down) -> None:

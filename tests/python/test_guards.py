@@ -11,8 +11,8 @@ import types
 import pytest
 
 from hybrid.python.guards.attributes import is_guarded
+from hybrid.python.modules import NAMES
 from hybrid.python.stdlib.builtins import script_builtins
-from hybrid.python.stdlib.table import NAMES
 from hybrid.python.stdlib.views import Importer
 
 PRELUDE = """import asyncio, collections, copy, dataclasses, enum, functools, json, operator, typing

@@ -59,7 +59,7 @@ class CSharpEngine:
         if run.stopped:
             raise Stopped
         run.probe = functools.partial(_watch_compiler, run, time.monotonic())
-        start = start_message(code, run.state_json, run.limits, run.args_json)
+        start = start_message(code, None, run.limits, run.args_json)
         return relay(RunStream(host, compilation), start, run)
 
     def _compilation(self, catalog: Catalog) -> Compilation:

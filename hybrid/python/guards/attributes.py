@@ -9,14 +9,12 @@ import collections
 import decimal
 import textwrap
 import types
-import typing
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from RestrictedPython.transformer import INSPECT_ATTRIBUTES
-
 from hybrid.python.errors import RefusedAttributeError
 from hybrid.python.guards.formatting import guard_format
+from hybrid.python.internals import INTERPRETER_ATTRIBUTES, TYPING_ALIAS
 from hybrid.python.records import Record
 
 
@@ -56,14 +54,19 @@ _BY_NAME = _dunders("getattr getattribute setattr delattr")
 _DESCRIPTOR = _dunders("get set delete")
 _FIXED = _dunders("class module bases base mro subclasses dataclass_fields")
 
-_HOST_INTERNALS = INSPECT_ATTRIBUTES | {"get_stack", "print_stack", "get_context", "unicode_whitespace_trans"}
+_HOST_INTERNALS = INTERPRETER_ATTRIBUTES | {
+    "get_stack",
+    "print_stack",
+    "get_context",
+    "unicode_whitespace_trans",
+}
 # Taken from their class, these library methods would set an attribute of whatever they were given as `self`.
 _TRUSTS_SELF = frozenset({"clear", "shutdown", "setstate", "fset"})
 _DEPENDS_ON_OBJECT = frozenset({"format", "format_map", "obj", "register", "evaluate"}) | _TRUSTS_SELF
 _DOCUMENTED = frozenset({"_fields", "_field_defaults", "_asdict", "_replace", "_make", "_name_", "_value_"})
 _ADJUSTABLE = (decimal.Context, collections.defaultdict, textwrap.TextWrapper)
 # These pass attribute reads on to another object, so subclassing one makes nothing the script's own.
-_FORWARDERS = (types.GenericAlias, super, types.ModuleType, vars(typing)["_BaseGenericAlias"])
+_FORWARDERS = (types.GenericAlias, super, types.ModuleType, TYPING_ALIAS)
 
 plain_classes: set[type] = set()
 """A cache of scripts' classes that inherit nothing from the host."""

@@ -1,7 +1,6 @@
 """The built-in names of a script."""
 
 import builtins
-import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -10,8 +9,10 @@ from hybrid.dispatch.errors import Stopped
 from hybrid.dispatch.result import encodable
 from hybrid.python.activity import current
 from hybrid.python.errors import PolicyError
-from hybrid.python.guards import attributes, sizes
+from hybrid.python.guards import attributes, pacing, sizes
 from hybrid.python.guards.patterns import pattern_class
+from hybrid.python.guards.weights import printable
+from hybrid.python.internals import frame_above
 from hybrid.python.syntax.hooks import Hook
 
 _UNCHANGED = """
@@ -52,6 +53,7 @@ def write_output(text: str) -> int:
 def _print(
     *values: Any, sep: str | None = " ", end: str | None = "\n", file: Any = None, flush: bool = False
 ) -> None:
+    printable(values[0] if len(values) == 1 else values)
     text = (" " if sep is None else sep).join(map(str, values)) + ("\n" if end is None else end)
     (write_output if file is None else file.write)(text)
 
@@ -72,7 +74,7 @@ def _delattr(target: object, name: str, /) -> None:
 
 def _variables(scope: str) -> dict[str, Any]:
     """A copy of the calling script's globals or locals."""
-    frame = sys._getframe(2)
+    frame = frame_above(2)
     if frame.f_globals.get("__name__") is not attributes.MAIN:
         raise PolicyError("Only a script's own code may list its variables.")
     variables = getattr(frame, scope).items()
@@ -144,7 +146,12 @@ _BUILTINS: dict[str, Any] = {
     Hook.TIMES.value: sizes.times,
     Hook.OPERAND.value: sizes.checked_operand,
     Hook.LENGTH.value: sizes.length,
-    Hook.RANGE.value: sizes.short_or_stoppable,
+    Hook.RANGE.value: pacing.short_or_stoppable,
+    Hook.FLOAT.value: float,
+    Hook.TEXT_METHOD.value: sizes.text_method,
+    Hook.PRINTABLE.value: printable,
+    Hook.PACED_LOOP.value: pacing.paced_loop,
+    Hook.PACED_FUNCTION.value: pacing.paced_function,
     Hook.AWAITABLE.value: _from_coroutines("awaitable"),
     Hook.DEFERRED.value: _from_coroutines("deferred"),
 }

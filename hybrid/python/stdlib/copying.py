@@ -5,14 +5,13 @@ The real one reads whichever attributes a class names as its slots, writes them 
 with a check at the one place through which all of that passes.
 """
 
-import copy
 import functools
-import importlib.util
 import types
 from typing import Any
 
 from hybrid.python.errors import PolicyError
 from hybrid.python.guards.attributes import is_dunder, is_guarded, is_own, is_own_name, require_own
+from hybrid.python.internals import copy_module_with
 from hybrid.python.records import Record
 
 _MODULES_OF_PLAIN_DATA = {
@@ -23,10 +22,7 @@ _MODULES_OF_PLAIN_DATA = {
 
 @functools.cache
 def for_copy() -> dict[str, Any]:
-    assert copy.__spec__ and copy.__spec__.loader
-    module: Any = importlib.util.module_from_spec(copy.__spec__)
-    copy.__spec__.loader.exec_module(module)
-    module._reconstruct = functools.partial(_reconstruct, module._reconstruct)
+    module = copy_module_with(_reconstruct)
     return {name: getattr(module, name) for name in ("copy", "deepcopy", "Error")}
 
 

@@ -11,7 +11,8 @@ from typing import Any
 from hybrid.catalog.errors import ToolError
 from hybrid.python.activity import current
 from hybrid.python.calls import tools_by_function
-from hybrid.python.stdlib.futures import Future
+from hybrid.python.internals import running, running_loop
+from hybrid.python.stdlib.futures import Future, usual_pool
 from hybrid.python.stdlib.loop import ScriptLoop
 
 
@@ -52,7 +53,7 @@ def deferred(function: Any) -> Any:
 
     def start(*positional: Any, **named: Any) -> _StartedCall:
         if signature.overlaps:
-            return _StartedCall(_loop()._pool.submit(function, *positional, **named))
+            return _StartedCall(usual_pool().submit(function, *positional, **named))
         outcome = Future()
         try:
             outcome.set_result(function(*positional, **named))
@@ -84,29 +85,20 @@ class TaskGroup(asyncio.TaskGroup):
 
 def _loop() -> ScriptLoop:
     """The running loop, or else the one that this run uses between calls of `asyncio.run`."""
-    if isinstance(running := asyncio._get_running_loop(), ScriptLoop):
-        return running
+    if isinstance(loop := running_loop(), ScriptLoop):
+        return loop
     activity = current()
     key = (ScriptLoop, threading.get_ident())
     if key not in activity.memo:
         activity.memo[key] = ScriptLoop()  # type: ignore[abstract]  # it lacks the I/O on purpose
-        activity.call = functools.partial(_call_outside_loop, activity.port.call)
+        activity.wrap_calls(_call_outside_loop)
     return activity.memo[key]  # type: ignore[no-any-return]
 
 
 def _call_outside_loop(call: Callable[..., bytes], *arguments: Any) -> bytes:
     """A tool must not find the script's loop running on its thread: it may want to start its own."""
-    loop = asyncio._get_running_loop()
-    task = loop and asyncio.current_task()
-    if loop and task:
-        asyncio._leave_task(loop, task)
-    asyncio._set_running_loop(None)
-    try:
+    with running(None):
         return call(*arguments)
-    finally:
-        asyncio._set_running_loop(loop)
-        if loop and task:
-            asyncio._enter_task(loop, task)
 
 
 async def _ready(value: Any) -> Any:

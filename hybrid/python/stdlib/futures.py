@@ -8,7 +8,6 @@ import concurrent.futures
 import contextlib
 import contextvars
 import queue
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +18,7 @@ from hybrid.dispatch.threads import start_thread
 from hybrid.python.activity import Activity, current, here
 from hybrid.python.calls import calling_line
 from hybrid.python.guards.attributes import Adjustable
+from hybrid.python.internals import frame_above
 
 _MOST_THREADS = 64
 _USUAL_WORKERS = 32
@@ -72,7 +72,7 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Future:
         if self._closed:
             raise RuntimeError("cannot schedule new futures after shutdown")
-        future, line = Future(), calling_line(sys._getframe(1))
+        future, line = Future(), calling_line(frame_above(1))
         self._unfinished.add(future)
         future.add_done_callback(self._unfinished.discard)
         with self._lock:
@@ -107,6 +107,14 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
                     future.set_result(result)
 
 
+def usual_pool() -> ThreadPoolExecutor:
+    """The pool of this thread's overlapped calls, and of what it gives to `asyncio.to_thread`."""
+    memo, key = current().memo, (ThreadPoolExecutor, threading.get_ident())
+    if key not in memo:
+        memo[key] = ThreadPoolExecutor()
+    return memo[key]  # type: ignore[no-any-return]
+
+
 def _start(activity: Activity, work: Callable[[], None]) -> None:
     """Run `work` on a new thread of this run, and return once it has ended or begun to wait."""
     activity.check()
@@ -132,11 +140,15 @@ def _wait(futures: Iterable[Any], timeout: float | None = None, return_when: str
 
     def attempt(seconds: float) -> bool:
         done, pending = concurrent.futures.wait(futures, seconds, return_when)
-        failed = return_when == "FIRST_EXCEPTION" and any(not f.cancelled() and f._exception for f in done)
+        failed = return_when == "FIRST_EXCEPTION" and any(map(_has_failed, done))
         return not pending or failed or (return_when == "FIRST_COMPLETED" and bool(done))
 
     current().wait(attempt, timeout)
     return concurrent.futures.wait(futures, 0)
+
+
+def _has_failed(done: concurrent.futures.Future[Any]) -> bool:
+    return not done.cancelled() and concurrent.futures.Future.exception(done) is not None
 
 
 def _as_completed(futures: Iterable[Future], timeout: float | None = None) -> Iterator[Future]:

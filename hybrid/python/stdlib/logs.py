@@ -7,6 +7,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+from hybrid.python.guards.weights import printable
 from hybrid.python.stdlib.builtins import write_output
 from hybrid.python.stdlib.system import format_exc
 
@@ -22,7 +23,8 @@ def for_logging() -> dict[str, Any]:
         least = levels.get(name) or levels["root"]
         if level >= (_LEVELS[least] if isinstance(least, str) else least):
             fields = defaultdict[str, object](int, name=name, levelno=level)
-            fields["message"] = str(msg) % args if args else str(msg)
+            text = str(printable(msg))
+            fields["message"] = text % printable(args) if args else text
             fields["levelname"] = logging.getLevelName(level)
             fields["asctime"] = time.strftime("%Y-%m-%d %H:%M:%S")
             write_output(f"{layout % fields}\n{format_exc() if exc_info else ''}")

@@ -15,7 +15,8 @@ from typing import Any
 
 from hybrid.dispatch.errors import Stopped
 from hybrid.python.activity import current
-from hybrid.python.stdlib.futures import ThreadPoolExecutor
+from hybrid.python.internals import run_callback, running, running_loop
+from hybrid.python.stdlib.futures import usual_pool
 
 
 class ScriptLoop(asyncio.AbstractEventLoop):
@@ -26,26 +27,24 @@ class ScriptLoop(asyncio.AbstractEventLoop):
         self._timers: list[asyncio.TimerHandle] = []
         self._tasks: set[asyncio.Task[Any]] = set()
         self._wake = threading.Event()
-        self._pool = ThreadPoolExecutor()
         self._running = False
 
     def run_until_complete(self, future: Any) -> Any:
-        if asyncio._get_running_loop():
+        if running_loop():
             getattr(future, "close", bool)()
             raise RuntimeError("the event loop is already running: use await instead")
         main = asyncio.ensure_future(future, loop=self)
         self._running = True
-        asyncio._set_running_loop(self)
         try:
-            while not main.done():
-                self._step()
-            for task in self._tasks:
-                task.cancel()
-            while self._tasks:
-                self._step()
+            with running(self):
+                while not main.done():
+                    self._step()
+                for task in self._tasks:
+                    task.cancel()
+                while self._tasks:
+                    self._step()
         finally:
             self._running = False
-            asyncio._set_running_loop(None)
             self._abandon_tasks()
         return main.result()
 
@@ -59,7 +58,7 @@ class ScriptLoop(asyncio.AbstractEventLoop):
             self._ready.append(heapq.heappop(self._timers))
         for _ in range(len(self._ready)):
             if not (handle := self._ready.popleft()).cancelled():
-                handle._run()
+                run_callback(handle)
 
     def _abandon_tasks(self) -> None:
         """Unwind the coroutines now, on this thread, rather than whenever they are collected."""
@@ -101,7 +100,7 @@ class ScriptLoop(asyncio.AbstractEventLoop):
     def run_in_executor(
         self, executor: Any, function: Callable[..., Any], *arguments: Any
     ) -> asyncio.Future[Any]:
-        return asyncio.wrap_future((executor or self._pool).submit(function, *arguments), loop=self)
+        return asyncio.wrap_future((executor or usual_pool()).submit(function, *arguments), loop=self)
 
     def time(self) -> float:
         return time.monotonic()

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hybrid.python.errors import PolicyError
-from hybrid.python.guards import sizes
+from hybrid.python.guards import pacing, sizes
 from hybrid.python.guards.attributes import MAIN, exact_name, is_dunder, is_own, require_own
 from hybrid.python.stdlib.builtins import get_attribute
 from hybrid.python.stdlib.copying import for_copy
@@ -36,6 +36,7 @@ def for_functools() -> dict[str, Any]:
         "cache": functools.cache,
         "cached_property": _CachedProperty,
         "lru_cache": functools.lru_cache,
+        "reduce": lambda function, items, /, *start: functools.reduce(function, pacing.paced(items), *start),
         "total_ordering": _for_own(functools.total_ordering),
         "update_wrapper": _update_wrapper,
         "wraps": lambda wrapped: lambda wrapper: _update_wrapper(wrapper, wrapped),

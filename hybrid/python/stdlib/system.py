@@ -1,6 +1,8 @@
 """Stand-ins for what would print to the host, change its settings, or run past a stop."""
 
+import functools
 import itertools
+import json
 import math
 import pprint
 import random
@@ -10,7 +12,8 @@ from collections.abc import Callable
 from typing import Any
 
 from hybrid.python.activity import current
-from hybrid.python.guards import sizes
+from hybrid.python.guards import pacing, sizes
+from hybrid.python.guards.weights import printable
 from hybrid.python.stdlib.builtins import script_builtins, write_output
 from hybrid.python.tracebacks import script_frames
 
@@ -27,7 +30,19 @@ _ENDLESS = (
 
 
 def for_itertools() -> dict[str, Any]:
-    return {name: sizes.stoppable_results(getattr(itertools, name)) for name in _ENDLESS}
+    chain = pacing.stoppable_results(itertools.chain)
+    vars(chain)["from_iterable"] = lambda parts: itertools.chain.from_iterable(pacing.paced(parts))
+    return {
+        **{name: pacing.stoppable_results(getattr(itertools, name)) for name in _ENDLESS},
+        "chain": chain,
+        "accumulate": lambda iterable, *more, **named: itertools.accumulate(
+            pacing.paced(iterable), *more, **named
+        ),
+    }
+
+
+def for_json() -> dict[str, Any]:
+    return {"dumps": lambda obj, **options: json.dumps(printable(obj), **options)}
 
 
 def for_math() -> dict[str, Any]:
@@ -43,6 +58,8 @@ def for_math() -> dict[str, Any]:
         "factorial": sized(math.factorial, lambda n: n),
         "perm": sized(math.perm, lambda n, k=None: n if k is None else min(n, k)),
         "comb": sized(math.comb, lambda n, k: min(k, n - k)),
+        "prod": lambda items, /, *, start=1: math.prod(pacing.paced(items), start=start),
+        "lcm": lambda *integers: functools.reduce(math.lcm, pacing.paced(integers), 1),
     }
 
 
@@ -54,9 +71,15 @@ def for_random() -> dict[str, Any]:
 
 def for_pprint() -> dict[str, Any]:
     def show(value: object, stream: Any = None, *arguments: Any, **options: Any) -> None:
-        pprint.pprint(value, _OUTPUT if stream is None else stream, *arguments, **options)
+        pprint.pprint(printable(value), _OUTPUT if stream is None else stream, *arguments, **options)
 
-    return {"pprint": show, "pp": lambda value, **options: show(value, **{"sort_dicts": False, **options})}
+    return {
+        "pprint": show,
+        "pp": lambda value, **options: show(value, **{"sort_dicts": False, **options}),
+        "pformat": lambda value, *arguments, **options: pprint.pformat(
+            printable(value), *arguments, **options
+        ),
+    }
 
 
 def for_time() -> dict[str, Any]:

@@ -8,15 +8,16 @@ from typing import Any
 
 from hybrid.catalog.names import did_you_mean
 from hybrid.python.errors import RefusedAttributeError, RefusedImportError
-from hybrid.python.stdlib.table import NAMES
+from hybrid.python.modules import NAMES
 
 STAND_INS = {
     **dict.fromkeys(("abc", "dataclasses", "functools", "operator", "typing"), "reflection"),
-    **dict.fromkeys(("itertools", "math", "pprint", "random", "sys", "time", "traceback"), "system"),
+    **dict.fromkeys(("itertools", "json", "math", "pprint", "random", "sys", "time", "traceback"), "system"),
     **dict.fromkeys(("concurrent.futures", "queue", "threading"), "futures"),
     "asyncio": "coroutines",
     "copy": "copying",
     "logging": "logs",
+    "re": "regexes",
 }
 """The file of this package whose `for_MODULE()` gives stand-ins for some of a module's names."""
 
@@ -69,14 +70,6 @@ def make_view(name: str, members: Mapping[str, Any]) -> ModuleType:
     view = ModuleType(name)
     vars(view).update(members, __all__=list(members), __getattr__=refuse)
     return view
-
-
-def import_hint(name: str) -> str:
-    """What to add to the error for an undefined name."""
-    if name in NAMES:
-        return f" Add `import {name}`."
-    module = next((module for module, names in NAMES.items() if name in names.split()), None)
-    return f" Add `from {module} import {name}`." if module else ""
 
 
 def _members(name: str) -> dict[str, Any]:

@@ -19,6 +19,11 @@ class Hook(StrEnum):
     OPERAND = "<operand>"
     LENGTH = "<length>"
     RANGE = "<range>"
+    FLOAT = "<float>"
+    TEXT_METHOD = "<text method>"
+    PRINTABLE = "<printable>"
+    PACED_LOOP = "<paced loop>"
+    PACED_FUNCTION = "<paced function>"
     AWAITABLE = "<awaitable>"
     DEFERRED = "<deferred>"
 

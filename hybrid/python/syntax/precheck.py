@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 from hybrid.catalog.names import closest, did_you_mean
 from hybrid.dispatch.result import Failure, Kind
 from hybrid.python.errors import RejectedError
+from hybrid.python.modules import import_hint
 from hybrid.python.signatures import Signature
-from hybrid.python.stdlib.views import import_hint
 from hybrid.python.syntax.walking import BINDING_FIELDS, children
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

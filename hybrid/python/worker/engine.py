@@ -1,5 +1,6 @@
 """Runs Python scripts in a warm worker process."""
 
+import functools
 import threading
 import weakref
 from subprocess import Popen
@@ -11,7 +12,7 @@ from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.errors import HostError
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.run import Run
-from hybrid.python.memory import MemoryWatch
+from hybrid.python.memory import MemoryWatch, size_with_children
 from hybrid.python.signatures import Signatures
 from hybrid.remote import run_pb2
 from hybrid.remote.child import start_child
@@ -37,12 +38,12 @@ class WorkerEngine:
         worker = self._live_worker()
         if worker.catalog is None and self._has_variables:
             run.note(_LOST)
-        start = start_message(code, run.state_json, run.limits, run.args_json)
+        start = start_message(code, None, run.limits, run.args_json)
         start.restore, start.reset = self._restore, self._reset
         self._restore = self._reset = False
         if start.reset or worker.catalog is not run.catalog:
             start.catalog_json, worker.catalog = Signatures.of(run.catalog).to_json(), run.catalog
-        run.probe = MemoryWatch(run, worker.process.pid, shares_process_with_tools=False)
+        run.probe = MemoryWatch(run, functools.partial(size_with_children, worker.process.pid))
         had_variables, self._has_variables = self._has_variables, True
         try:
             return relay(worker, start, run)
@@ -79,10 +80,9 @@ class _Worker:
             self.process = process = start_child("hybrid.python.worker.main", {"MALLOC_ARENA_MAX": "1"})
         except OSError as error:
             raise HostError(f"The Python worker could not be started: {error}") from error
-        assert process.stdin and process.stdout
         weakref.finalize(self, _dispose, process)
         self.catalog: Catalog | None = None
-        self._pipe = Pipe(process.stdout.fileno(), process.stdin.fileno())
+        self._pipe = Pipe.to_child(process)
         impatience = threading.Timer(_START_SECONDS, process.kill)
         impatience.start()
         try:
@@ -91,10 +91,7 @@ class _Worker:
             impatience.cancel()
 
     def send(self, message: run_pb2.Down) -> None:
-        try:  # noqa: SIM105 - `suppress` is measurable in a round trip
-            self._pipe.send(message.SerializeToString())
-        except EOFError:
-            pass
+        self._pipe.send(message.SerializeToString())
 
     def receive(self) -> run_pb2.Up:
         try:
@@ -113,6 +110,5 @@ class _Worker:
 
 
 def _dispose(process: "Popen[bytes]") -> None:
-    """The pipes close only when nobody can be reading them, lest their numbers be reused meanwhile."""
     with process:
         process.kill()

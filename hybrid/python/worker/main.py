@@ -15,9 +15,9 @@ from hybrid.dispatch.errors import Stopped
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.result import Failure
 from hybrid.dispatch.threads import start_thread
+from hybrid.python.modules import NAMES
 from hybrid.python.sandbox import Sandbox
 from hybrid.python.signatures import Signatures
-from hybrid.python.stdlib.table import NAMES
 from hybrid.python.stdlib.views import Importer
 from hybrid.python.worker import confinement
 from hybrid.python.worker.port import Link, PipePort

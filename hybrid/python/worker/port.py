@@ -1,5 +1,6 @@
 """The worker's end of the stream."""
 
+import functools
 import itertools
 import os
 import threading
@@ -27,7 +28,9 @@ class Link:
         self.busy = threading.Event()
         self._pipe = pipe
         self._sending = threading.Lock()
-        self._changed = threading.Condition(threading.Lock())
+        self._lock = threading.Lock()  # taken directly, which is quicker than through the condition
+        self._changed = threading.Condition(self._lock)
+        self._waiters = 0
         self._reading = False
         self._inbox: dict[int | str, Any] = {}
 
@@ -40,12 +43,14 @@ class Link:
         return start
 
     def wait_for(self, key: int | str, port: "PipePort | None") -> Any:
-        with self._changed:
+        with self._lock:
             while key not in self._inbox:
                 if port and port.stopped:
                     raise Stopped
                 if self._reading:
+                    self._waiters += 1
                     self._changed.wait()
+                    self._waiters -= 1
                 else:
                     self._read()
             return self._inbox.pop(key)
@@ -55,24 +60,26 @@ class Link:
         while True:
             self.busy.wait()
             time.sleep(_LISTEN_SECONDS)
-            with self._changed:
+            with self._lock:
                 if self.port and not self._reading:
                     self._read()
 
     def _read(self) -> None:
         """Called with the lock held, which is let go for as long as the read blocks."""
         self._reading = True
-        self._changed.release()
+        self._lock.release()
         try:
             message = run_pb2.Down.FromString(self._pipe.receive())
         except EOFError:
             os._exit(0)
         finally:
-            self._changed.acquire()
+            self._lock.acquire()
             self._reading = False
-            self._changed.notify_all()
+            if self._waiters:
+                self._changed.notify_all()
         if message.HasField("reply"):
-            self._inbox[message.reply.id] = message.reply
+            reply = message.reply
+            self._inbox[reply.id] = reply
         elif message.HasField("start"):
             self._inbox = {_START: message.start}
         elif self.port:
@@ -87,7 +94,6 @@ class PipePort:
 
     def __init__(self, link: Link, limits: Limits, start: run_pb2.Start) -> None:
         self.limits = limits
-        self.state_json = start.state_json
         self.args_json = start.args_json
         self.stopped: Failure | None = None
         self.call: Callable[[str, bytes, int | None], bytes] = self._call
@@ -103,6 +109,10 @@ class PipePort:
     def __exit__(self, *exception: object) -> None:
         self._link.busy.clear()
         self._link.port = None
+
+    @functools.cached_property
+    def state_json(self) -> bytes:
+        return self._call("", b"", None)
 
     def begin(self) -> None:
         self._link.send(run_pb2.Up(started=run_pb2.Started()))
@@ -134,16 +144,12 @@ class PipePort:
             raise Stopped
         up = run_pb2.Up()
         call = up.call
-        call.id, call.tool, call.arguments_json, call.line = (
-            next(_call_ids) % 2**32,
-            tool,
-            arguments_json,
-            line or 0,
-        )
+        call.id = number = next(_call_ids) % 2**32
+        call.tool, call.arguments_json, call.line = tool, arguments_json, line or 0
         if here.on_wait:
             call.overlap = True
         self._link.send(up)
-        reply: run_pb2.Reply = self._link.wait_for(call.id, self)
+        reply: run_pb2.Reply = self._link.wait_for(number, self)
         if value := reply.value_json:
             return value
         raise error_of(read_failure(reply.failure))

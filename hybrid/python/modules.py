@@ -2,7 +2,7 @@
 
 Real modules expose the modules that they import, and helpers that look up or evaluate strings. So a script
 gets a view with only the names listed here. `*` stands for all that the module exports, and is for modules
-that only compute; `-name` leaves one out. `views.STAND_INS` replaces or adds some.
+that only compute; `-name` leaves one out. `stdlib.views` replaces or adds some.
 """
 
 NAMES = {
@@ -74,3 +74,11 @@ NAMES = {
     "uuid": "UUID uuid3 uuid4 uuid5 NAMESPACE_DNS NAMESPACE_URL NAMESPACE_OID",
     "zlib": "crc32 adler32",
 }
+
+
+def import_hint(name: str) -> str:
+    """What to add to the error for an undefined name."""
+    if name in NAMES:
+        return f" Add `import {name}`."
+    module = next((module for module, names in NAMES.items() if name in names.split()), None)
+    return f" Add `from {module} import {name}`." if module else ""
