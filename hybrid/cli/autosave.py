@@ -105,6 +105,8 @@ class Autosave(Listener):
         session = session_of(workspace.executor)
         session.listeners = session.listeners.plus(self)
         file.editor.before_commit(self._save)
+        if workspace.history:
+            workspace.history.follow(file)
 
     def run_pending(self, run: RunContext) -> None:
         self._run = run
