@@ -25,11 +25,7 @@ class Launcher:
             raise FileNotFoundError(f"Only Godot can be launched, and {project_dir} has no {PROJECT_FILE}.")
         if not is_installed(project_dir):
             raise FileNotFoundError(advice(project_dir))
-        name = os.environ.get("HYBRID_GODOT") or "godot"
-        if (program := shutil.which(os.path.expanduser(name))) is None:
-            raise FileNotFoundError(
-                f"Cannot find the program {name}. Put Godot on the path, or set HYBRID_GODOT to its file."
-            )
+        program = find_program()
         window = [] if _has_display() else ["--headless"]
         self._command = [program, "--editor", "--path", str(project_dir), *window, "--", "--hybrid-launched"]
         self._process: subprocess.Popen[bytes] | None = None
@@ -75,6 +71,16 @@ class Launcher:
             self._process.kill()
             self._process.wait()
         self._log.close()
+
+
+def find_program() -> str:
+    """Raises OSError if there is no Godot."""
+    name = os.environ.get("HYBRID_GODOT") or "godot"
+    if (program := shutil.which(os.path.expanduser(name))) is None:
+        raise FileNotFoundError(
+            f"Cannot find the program {name}. Put Godot on the path, or set HYBRID_GODOT to its file."
+        )
+    return program
 
 
 def advice(project_dir: Path) -> str:
