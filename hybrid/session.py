@@ -80,6 +80,7 @@ class Session(Environment):
             raise TypeError(f"code must be a str, not {type(code).__name__}")
         if self._enclosing_job():
             raise RuntimeError("a tool cannot run a script on its own registry; use executor.call")
+        self.state.check_newest()
         job = Job(self, self._engine(language), code, language)
         job.run.dry_run, job.resume = dry_run, resume
         try:

@@ -36,7 +36,8 @@ class _Measure:
         if isinstance(node, list):
             inner = [self.parts(item, level + 1, merged and len(node) > 1) for item in node]
         else:
-            inner = [self.parts(value, level + 1, key == "allOf") for key, value in node.items()]
+            merging = ("allOf", "anyOf", "oneOf") if "properties" in node else ("allOf",)
+            inner = [self.parts(value, level + 1, key in merging) for key, value in node.items()]
             if isinstance(reference := node.get("$ref"), str):
                 target = resolve(self._root, reference)
                 followed = self.parts(target, level + 1, merged=False)

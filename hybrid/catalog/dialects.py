@@ -20,7 +20,10 @@ _HOLD_ONE = {
 }
 _HOLD_LIST = {"anyOf", "oneOf", "allOf", "prefixItems"}
 _HOLD_MAP = {"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
-_NUMERIC = {"minimum", "maximum", "multipleOf", "minLength", "maxLength", "minItems", "maxItems"}
+_NUMERIC = {
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength"),
+    *("minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains"),
+}
 
 
 def modernise(schema: Any) -> Any:
@@ -39,7 +42,11 @@ def modernise(schema: Any) -> Any:
         key = "dependentRequired" if isinstance(needs, list) else "dependentSchemas"
         modern[key] = {**modern.get(key, {}), name: needs}
     for key, value in modern.items():
-        if key in _HOLD_ONE:
+        if key == "required":
+            modern[key] = _names(value)
+        elif key == "dependentRequired":
+            modern[key] = {name: _names(needs) for name, needs in value.items()}
+        elif key in _HOLD_ONE:
             modern[key] = modernise(value)
         elif key in _HOLD_LIST:
             modern[key] = [modernise(part) for part in value]
@@ -52,6 +59,10 @@ def modernise(schema: Any) -> Any:
     return modern
 
 
+def _names(listed: Any) -> list[str]:
+    return [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
+
+
 def _is_well_formed(key: str, value: Any) -> bool:
     if key in _HOLD_LIST or key in ("required", "enum"):
         return isinstance(value, list) and bool(value)
@@ -59,7 +70,7 @@ def _is_well_formed(key: str, value: Any) -> bool:
         return isinstance(value, dict)
     if key in _NUMERIC:
         return isinstance(value, int | float) and (key != "multipleOf" or value > 0)
-    if key in ("$ref", "pattern", "description", "title"):
+    if key in ("$ref", "$id", "$anchor", "$dynamicRef", "$dynamicAnchor", "pattern", "description", "title"):
         return isinstance(value, str)
     return key != "$schema"
 

@@ -23,7 +23,8 @@ def _resolved(name: str, function: Callable[..., Any]) -> dict[str, Any]:
     except NameError:
         pass
     # Postponed annotations may name classes that are local to the function that is registering the tool.
-    frame = sys._getframe()
+    frame = inspect.currentframe()
+    assert frame
     while frame.f_back and frame.f_globals is not inspect.unwrap(function).__globals__:
         frame = frame.f_back
     try:

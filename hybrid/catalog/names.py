@@ -69,7 +69,7 @@ def spellings_of(wire: str) -> tuple[str, str, str]:
 
 
 def csharp_parameter(wire: str) -> str:
-    name = re.sub(r"^[A-Z]+(?![a-z])|^[A-Z]", lambda start: start[0].lower(), pascal_case(wire))
+    name = re.sub(r"^[A-Z]+(?![a-z])|^.", lambda start: start[0].lower(), pascal_case(wire))
     return "@" + name if name in _CSHARP_KEYWORDS else name
 
 

@@ -38,6 +38,7 @@ class _Reader:
     def __init__(self, root: Schema) -> None:
         self._root = root
         self._references: dict[str, Type] = {}
+        self._merged: dict[int, tuple[Schema, Type]] = {}  # by id, and kept so that the id stays its own
 
     def read(self, schema: Any, title: str, reference: str | None = None) -> Type:
         if not isinstance(schema, dict):
@@ -46,7 +47,14 @@ class _Reader:
             return self._follow(schema["$ref"], title)
         if len(schema.get("allOf", ())) == 1 and "properties" not in schema:
             return self.read(schema["allOf"][0], title)
-        schema = self.flatten(schema)
+        if "$ref" not in schema and "allOf" not in schema:
+            return self._read_flat(self.flatten(schema), title, reference)
+        if id(schema) not in self._merged:  # what is merged in may hold this very part again
+            self._merged[id(schema)] = schema, ANY
+            self._merged[id(schema)] = schema, self._read_flat(self.flatten(schema), title, reference)
+        return self._merged[id(schema)][1]
+
+    def _read_flat(self, schema: Schema, title: str, reference: str | None) -> Type:
         if "const" in schema:
             return Choice((schema["const"],))
         if "enum" in schema:

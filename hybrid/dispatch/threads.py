@@ -91,7 +91,11 @@ def wait_for(awaitable: Awaitable[Any], loop: "asyncio.AbstractEventLoop | None"
     if loop is None or not loop.is_running():
         with _loop_lock:
             loop = _background_loop()
-    if loop is asyncio._get_running_loop():  # an async tool is calling another, and blocks their loop
+    try:
+        current = asyncio.get_running_loop()
+    except RuntimeError:
+        current = None
+    if loop is current:  # an async tool is calling another, and blocks their loop
         with ThreadPoolExecutor(1) as pool:
             return pool.submit(contextvars.copy_context().run, asyncio.run, wait()).result()
     return asyncio.run_coroutine_threadsafe(wait(), loop).result()

@@ -25,7 +25,10 @@ class SchemaCheck:
         errors: list[ValidationError] = []
         # With these the schema is at fault, not the call, so the tool must judge.
         with contextlib.suppress(Unresolvable, re.error):
-            errors += self._checker.iter_errors(arguments)
+            try:
+                errors += self._checker.iter_errors(arguments)
+            except RecursionError:
+                return iter([((), "cannot be checked: they nest too deeply, or the schema refers to itself")])
         return ((error.absolute_path, error.message) for error in map(_most_telling, errors))
 
 

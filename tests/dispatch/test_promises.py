@@ -1,0 +1,147 @@
+"""Whatever the mix of tools, transactions and failures, a result says what really remains."""
+
+import re
+from collections import Counter
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hybrid import Executor, Registry, Source, ToolError, Transaction
+from hybrid.catalog.errors import OutcomeUnknownError, PartlyDoneError
+
+ENDINGS = {
+    "refuses": ToolError,
+    "hangs up": OutcomeUnknownError,
+    "stops halfway": PartlyDoneError,
+    "crashes": OSError,
+}
+
+
+class Place(Source, Transaction):
+    """Somewhere that keeps marks, with tools of each effect, and perhaps with an undo."""
+
+    def __init__(self, name, joined, undo, broken):
+        self.name, self.joined, self.undo, self.broken = name, joined, undo, broken
+        self.marks, self.lasting, self.hooks = [], [], []
+        self.own = Registry()
+
+    def join(self, registry):
+        target = self.own if self.joined == "as a source" else registry
+        for effect in ("read", "undoable", "irreversible"):
+            spec = {"name": f"{self.name}_{effect}"}
+            target.add_schema(
+                spec, lambda arguments, effect=effect: self.act(effect, **arguments), effect=effect
+            )
+        if self.joined == "as a source":
+            registry.add_source(self)
+        elif self.undo:
+            registry.add_transaction(self, covers=f"{self.name}_*" if self.joined == "with covers" else None)
+
+    def list_tools(self):
+        return list(self.own)
+
+    def transactions(self, context):
+        return [self] if self.undo else []
+
+    def act(self, effect, mark, ending):
+        if effect != "read" and ending != "refuses":
+            (self.marks if effect == "undoable" else self.lasting).append(mark)
+        if ending in ENDINGS:
+            raise ENDINGS[ending](ending)
+
+    def hook(self, name):
+        self.hooks.append(name)
+        if name in self.broken:
+            raise OSError(f"no {name}")
+
+    def begin(self):
+        self.hook("begin")
+        self.before = self.marks.copy()
+
+    def commit(self):
+        self.hook("commit")
+
+    def rollback(self):
+        self.hook("rollback")
+        self.marks = self.before
+
+
+@st.composite
+def worlds(draw):
+    hooks = st.sets(st.sampled_from(["begin", "commit", "rollback"]), max_size=2)
+    places = [
+        Place(
+            name,
+            draw(st.sampled_from(["as a source", "with covers", "for everything"])),
+            draw(st.sampled_from([True, True, False])),
+            draw(st.one_of(st.just(set()), hooks)),
+        )
+        for name in "abc"[: draw(st.integers(1, 3))]
+    ]
+    if any(place.joined == "for everything" and place.undo for place in places):
+        for place in places:  # or its owner would have promised an undo that does not exist
+            place.undo = True
+    calls = st.tuples(
+        st.sampled_from([place.name for place in places]),
+        st.sampled_from(["read", "undoable", "undoable", "irreversible"]),
+        st.sampled_from(["works"] * 8 + list(ENDINGS)),
+        st.booleans(),
+    )
+    return places, draw(st.lists(calls, max_size=6)), draw(st.booleans()), draw(st.booleans())
+
+
+def script(calls, fails):
+    lines = []
+    for mark, (name, effect, ending, caught) in enumerate(calls):
+        call = f"{name}_{effect}(mark={mark}, ending={ending!r})"
+        lines.append(f"try: {call}\nexcept ToolError: pass" if caught else call)
+    return "\n".join([*lines, "1 / 0" if fails else "None"])
+
+
+@settings(max_examples=600)
+@given(worlds())
+def test_the_result_agrees_with_the_real_state(world):
+    places, calls, fails, dry_run = world
+    registry = Registry()
+    for place in places:
+        place.join(registry)
+    with Executor(registry) as executor:
+        result = executor.run(script(calls, fails), dry_run=dry_run)
+    text = result.text
+    remaining = {mark for place in places for mark in place.marks + place.lasting}
+    made = {call.arguments["mark"]: call for call in result.calls}
+    changed = {
+        m
+        for m, call in made.items()
+        if call.status != "refused" and calls[m][1] != "read" and calls[m][2] != "refuses"
+    }
+
+    for place in places:
+        assert re.fullmatch("(begin ?(commit ?)?(rollback)?)?", " ".join(place.hooks))
+        assert len(place.hooks) != 1 or "begin" in place.broken
+        if place.joined != "for everything" and place.hooks:
+            assert any(calls[mark][:2] == (place.name, "undoable") for mark in made)
+    if dry_run:
+        assert not any(place.lasting or "commit" in place.hooks for place in places)
+        assert not remaining or any("rollback" in place.broken for place in places)
+    if result.ok and not dry_run:
+        assert (remaining, result.rolled_back, result.not_undone) == (changed, False, [])
+        return
+
+    listed = {call.arguments["mark"] for call in result.not_undone}
+    named = {m for m in changed if re.search(f"{made[m].tool} (crashed|failed), .* had done by then", text)}
+    assert remaining <= listed | named
+    assert listed <= changed
+    if sum(place.joined == "for everything" and place.undo for place in places) < 2:
+        assert listed <= remaining  # with two such, it cannot be known which one holds a call's change
+    if result.rolled_back:
+        assert not any(place.undo and place.marks for place in places)
+        assert not changed or changed - remaining
+    if result.ok or re.search("everything was rolled back|Rolled back, with|Nothing was changed", text):
+        assert not remaining and not listed and "remains" not in text
+    if claim := re.search(r"Rolled back (?:only )?these calls: (.*?)\.", text):
+        undone = Counter(made[mark].tool for mark in changed - remaining)
+        assert all(int(n or 1) <= undone[tool] for tool, n in re.findall(r"(\w+)(?: x(\d+))?", claim[1]))
+    if claim := re.search("do not repeat: (.*)", text):
+        assert {int(mark) for mark in re.findall(r'"mark":(\d+)', claim[1])} <= remaining
+    assert bool(listed) == bool(re.search("do not repeat|check before repeating", text))
