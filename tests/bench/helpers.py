@@ -16,18 +16,20 @@ OWN = (ROOT / "examples" / "own_task.py").as_posix()
 MODEL = "anthropic:claude-sonnet-4-5"
 
 
-def play(task, scenario, mode):
-    """Plays a reference solution, every step of which must work. Returns its moves and the calls made."""
-    played, calls, texts = [], [], None
+def play(task, scenario, mode, failures=0):
+    """Plays a reference solution, of which exactly `failures` steps fail. Returns its moves and calls."""
+    played, calls, failed, texts = [], [], [], None
     with Executor(scenario.registry) as executor:
         toolkit = Toolkit(executor, mode)
         moves = Player(task, presenter_of(toolkit)).moves(scenario.prompt)
         while move := _next(moves, texts):
             results = [toolkit.call(name, arguments) for name, arguments in move]
-            assert [result.text for result in results if not result.ok] == []
+            failed += [result.text for result in results if not result.ok]
+            assert len(failed) <= failures, failed
             played.append(move)
             calls += [call for result in results for call in result.calls]
             texts = [result.text for result in results]
+    assert len(failed) == failures
     return played, calls
 
 

@@ -62,8 +62,20 @@ NEAR_MISSES = {
     "jumps": {
         'delete_objects(ids(name="step")[2:3])': "cannot be reached",
         'duplicate_object(last(name="step")[0], [0, 0.1, 0])': "too close",
+        'set_visible(last(name="step"), False)': "hidden",
+        'delete_objects(["step*"])\n'
+        "for a, b in ((1, 3), (3, 2), (3, 4)):\n"
+        '    p, q = (get_object(f"island {n}").position for n in (a, b))\n'
+        "    n = int(sum((u - v) ** 2 for u, v in zip(p, q)) ** 0.5 / 5.4) + 1\n"
+        '    duplicate_object(f"island {a}", [(v - u) / n for u, v in zip(p, q)], n - 1, name="step")': (
+            "out of order"
+        ),
     },
-    "placeholders": {'replace_prefab(last(name="PH_*"), "cone")': "right prefab"},
+    "placeholders": {
+        'replace_prefab(last(name="PH_*"), "cone")': "right prefab",
+        'set_visible(["PH_*"], False)': "hidden",
+        'set_visible([create_group("done", ["PH_*"]).id], False)': "hidden",
+    },
     "repair": {
         'moved = [o.id for o in diff_scene().objects if o.change == "changed"]\n'
         "move_objects(moved[:1], [0, 0.2, 0])": "still faulty"

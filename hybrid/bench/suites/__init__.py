@@ -16,6 +16,9 @@ from hybrid.catalog.names import did_you_mean
 
 SUITES = {
     "editor": ("editor:tasks", "level editing, from one call to over 200, among 100 tools"),
+    "levels": ("levels:tasks", "levels of 200 to 1,000 objects, with rules that no bulk tool knows"),
+    "recovery": ("recovery:tasks", "simple jobs, in which a call fails halfway or the editor restarts"),
+    "godot": ("godot:tasks", "in a real Godot editor, checked on the saved scene; it needs Godot"),
     "support": ("support:tasks", "e-mail, tickets, logs, known issues and configuration files"),
     "bfcl": ("bfcl.tasks:tasks", "BFCL v4's eight Python categories, in one turn"),
     "bfcl-chain": ("bfcl.chain:tasks", "chains of 2 to 20 calls, each needing the last result"),

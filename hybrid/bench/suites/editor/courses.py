@@ -2,9 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from hybrid.bench.suites.editor.stage import Stage, near, some
+from hybrid.bench.suites.editor.stage import Stage, apart, near, some
 from hybrid.bench.task import JsonTurns, Scenario, Task, call
 
 
@@ -30,10 +30,22 @@ def _jumps(seed: int) -> Scenario:
         pairs = [(a, b) for a, b in itertools.permutations(spots, 2) if math.dist(spots[a], spots[b]) < 12]
         jumps = {(a, b): stage.call("check_jump", from_id=a, to_id=b) for a, b in pairs}
         yield from some("platforms are too close", (a < b and j["gap"] < 1.45 for (a, b), j in jumps.items()))
-        reached = {islands[0]}
-        while further := {b for (a, b), jump in jumps.items() if a in reached and jump["feasible"]} - reached:
-            reached |= further
-        yield from some("islands cannot be reached", (island not in reached for island in islands))
+
+        def reached(start: str, without: Collection[str] = ()) -> set[str]:
+            moves = [(a, b) for (a, b), jump in jumps.items() if jump["feasible"] and b not in without]
+            found = {start}
+            while further := {b for a, b in moves if a in found} - found:
+                found |= further
+            return found
+
+        legs = list(itertools.pairwise(islands))
+        yield from some(
+            "islands cannot be reached from the one before", (b not in reached(a) for a, b in legs)
+        )
+        # A jump may cut the corner at an island, so the platforms beside it count as the island.
+        beside = {a: [id for id in spots if apart(spots[id], spots[a]) < 8] for a, _ in legs}
+        skipped = (b in reached(islands[0], without=beside[a]) for a, b in legs[1:])
+        yield from some("islands can be reached out of order", skipped)
 
     prompt = (
         'Link "island 1" to "island 4", in order, by a jump course of the 2 x 2 m prefab "platform", '

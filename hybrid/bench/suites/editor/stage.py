@@ -18,17 +18,25 @@ TOLERANCE = 0.05
 
 
 class Stage:
-    def __init__(self, name: str, seed: int) -> None:
+    def __init__(self, name: str, seed: int, assets: tempfile.TemporaryDirectory[str] | None = None) -> None:
+        """`assets` is a folder of models, which is removed when the scenario closes."""
+        self._assets = assets
         self.rng = random.Random(f"{name}:{seed}")
-        self._open(Editor())
+        self._open(None)
         # Ids count up, so using some up keeps them from being guessed.
         spent = self.call(
             "place_ring", prefab="cube", center=[0, 0, 0], radius=1, count=self.rng.randint(1, 90)
         )
         self.call("delete_objects", ids=spent["ids"])
 
-    def _open(self, editor: Editor) -> None:
-        self._editor, self._executor = editor, Executor(editor.registry)
+    def _open(self, scene: Path | None) -> None:
+        self.editor = Editor(scene, assets=self._assets.name if self._assets else None)
+        self._executor = Executor(self.editor.registry)
+
+    def _close(self) -> None:
+        self._executor.close()
+        if self._assets:
+            self._assets.cleanup()
 
     def call(self, tool: str, /, **arguments: Any) -> Any:
         return self._executor.call(tool, arguments)
@@ -64,7 +72,13 @@ class Stage:
 
     def added(self) -> list[Object]:
         """Without the plain groups, into which a tidy solution may put its work."""
-        return [new for change in self._editor.changes().added if not _is_group(new := self.get(change.id))]
+        return [new for change in self.editor.changes().added if not _is_group(new := self.get(change.id))]
+
+    def hidden(self) -> Iterator[str]:
+        """No task is solved by what cannot be seen."""
+        return some(
+            "objects are hidden", (not node.visible for node in self.editor.snapshot().nodes.values())
+        )
 
     def collateral(
         self,
@@ -74,16 +88,17 @@ class Stage:
         removed: Collection[str] = (),
         added: int | None = 0,
     ) -> Iterator[str]:
-        """Faults any difference from the start but these.
+        """Faults anything hidden, and any difference from the start but these.
 
         `only` is the one field in which the `changed` may differ. `added` is a number, or None for any.
         """
-        changes = self._editor.changes()
+        changes = self.editor.changes()
         for kind, allowed in {"changed": changed, "removed": removed}.items():
             if wrong := [change for change in getattr(changes, kind) if change.id not in allowed]:
                 yield f"{len(wrong)} objects were {kind} that should not be, such as {wrong[0].name}"
         if added is not None and (count := len(self.added())) != added:
             yield f"{count} objects were added, not {added}"
+        yield from self.hidden()
         if only:
             now, fixed = (
                 self.everything(),
@@ -96,15 +111,15 @@ class Stage:
         """The scene is saved and opened anew, so that undo cannot reach into how it was made."""
         self._executor.close()
         with tempfile.TemporaryDirectory() as folder:
-            self._editor.save(Path(folder, "start.glb"))
-            self._open(Editor(Path(folder, "start.glb")))
+            self.editor.save(Path(folder, "start.glb"))
+            self._open(Path(folder, "start.glb"))
         self._start = self.everything()
         return Scenario(
-            self._editor.registry,
+            self.editor.registry,
             prompt,
             lambda _calls: check(),
-            picture=lambda: self._editor.picture(width=640, height=400),
-            close=self._executor.close,
+            picture=lambda: self.editor.picture(width=640, height=400),
+            close=self._close,
         )
 
 
