@@ -179,9 +179,10 @@ def _check_editor_files(project: Path) -> Iterator[Finding]:
     from hybrid.cli.init import install_in_editor
     from hybrid.project.plan import Plan
 
-    install_in_editor(plan := Plan(), project, recognise(project))
-    for fault in plan.failures:
-        yield Finding("Editor", fault, "Correct that file, and run `hybrid init`.")
+    try:
+        install_in_editor(plan := Plan(), project, recognise(project))
+    except (OSError, ValueError) as error:
+        yield Finding("Editor", error, "Correct that file, and run `hybrid init`.")
     if plan.changes:
         fault = "Hybrid's add-on is missing, switched off, or of another version"
         yield Finding("Editor", fault, "Run `hybrid init`, and then reload the project.")

@@ -15,6 +15,7 @@ import typer
 from typer import Argument, Option
 
 from hybrid.cli.errors import refuse
+from hybrid.cli.install import wanted_files
 from hybrid.project import starter
 from hybrid.project.clients import Client, Entry, known_clients
 from hybrid.project.folder import PRIVATE_FOLDER, SERVERS_FILE, SETTINGS_FILE, private_folder
@@ -186,13 +187,9 @@ def _undo(project: Path, dialogue: _Dialogue) -> "Plan":
 
 
 def install_in_editor(plan: "Plan", project: Path, kind: starter.Kind) -> None:
-    from hybrid.attach import unity
-
-    if kind == "unity":
-        files = unity.install_files(project)
-        stale = [path for path in (project / unity.PACKAGE_FOLDER).rglob("*") if path.is_file()]
-        for path, content in (dict.fromkeys(stale) | files).items():
-            plan.write(path, content, "Hybrid's end in the editor")
+    if kind == "godot" or kind == "unity":
+        for path, content in wanted_files(kind, project).items():
+            plan.write(path, content, "Hybrid's add-on for the editor")
 
 
 def _write_settings(plan: "Plan", project: Path, text: str) -> None:

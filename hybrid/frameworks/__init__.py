@@ -1,0 +1,1 @@
+"""Hybrid inside other agent frameworks. Each module needs the extra of the same name."""

@@ -1,0 +1,49 @@
+"""A client starts the entry that `hybrid init` wrote, with no PATH and outside the project."""
+
+import asyncio
+import json
+import shutil
+
+from mcp import Client, StdioServerParameters
+
+from hybrid import Editor, Executor
+from tests.godot.editors import TEMPLATE, GodotEditor, find_godot
+from tests.support import require
+
+
+def run_through_entry(project, code):
+    entry = json.loads((project / ".mcp.json").read_bytes())["mcpServers"]["hybrid"]
+    env = entry["env"] | {"PATH": ""}
+    server = StdioServerParameters(command=entry["command"], args=entry["args"], env=env, cwd=project.parent)
+
+    async def converse():
+        async with Client(server) as client:
+            result = await client.call_tool("run_python", {"code": code})
+            assert not result.is_error, result.content
+
+    asyncio.run(converse())
+
+
+def test_in_a_folder_of_models(hybrid, project):
+    with Executor((editor := Editor()).registry) as executor:
+        assert executor.run('place_object("crate", [0, 0, 0])').ok
+    (project / "kit").mkdir()
+    editor.save(project / "kit" / "my_box.glb")
+    assert "a folder of models" in hybrid("init", "--yes", "--client", "claude-code")
+    run_through_entry(project, 'place_object("my_box", [1, 0, 0], name="Gift")')
+    with Executor(Editor(project / "hybrid-scene.glb").registry) as executor:
+        assert executor.run('len(find_objects(name="Gift").objects)').value == 1
+
+
+def test_in_a_godot_project(hybrid, project):
+    require(find_godot(), "Godot")
+    shutil.copytree(TEMPLATE, project, dirs_exist_ok=True)
+    (project / "project.godot").write_text('config_version=5\n\n[application]\n\nconfig/name="Town"\n')
+    assert "a Godot project" in hybrid("init", "--yes", "--client", "claude-code")
+    godot = GodotEditor(project).start()
+    try:
+        code = 'create_scene("res://town.tscn")\ncreate_node("OmniLight3D", name="Lamp")\nsave_scene()'
+        run_through_entry(project, code)
+    finally:
+        godot.kill()
+    assert '[node name="Lamp" type="OmniLight3D"' in (project / "town.tscn").read_text()
