@@ -69,6 +69,8 @@ class Lookup:
                 remarks.append(self._listing(name))
             elif name in self._runners:
                 remarks.append(f"Call {name} itself, with a script as `code`. {self.index()}")
+            elif name == "read_tools" and self._runners:
+                remarks.append("read_tools is the tool that you have just used.")
             elif not self._described(name):
                 hint = did_you_mean(name, map(self.spelling, self.tools))
                 remarks.append(f"There is no tool named {name!r}.{hint}")
@@ -87,11 +89,24 @@ class Lookup:
         others = [name for name in names if not self.catalog.find(name) and name not in self._groups]
         described = list(filter(None, map(self._described, [*(tool.name for tool in found), *others])))
         shown = [*([self.definitions(found)] if found else []), *described]
-        if found and self._runners:  # a weak model takes a definition for the call's result
-            runner = f"run_{self._language}" if f"run_{self._language}" in self._runners else self._runners[0]
-            comment = "//" if self._language == "csharp" else "#"
-            remarks.append(f"{comment} Nothing has run yet. These exist already: call them with {runner}.")
+        if found and f"run_{self._language}" in self._runners:
+            remarks.append(self._next_step(found[0]))
         return bool(shown or {*self._groups, *self._runners} & set(names)), "\n\n".join([*shown, *remarks])
+
+    def _next_step(self, tool: Tool) -> str:
+        """A weak model takes a definition for the call's result, or copies it, unless it is shown a call."""
+        required = [parameter.name for parameter in tool.parameters if parameter.required]
+        if self._language == "python":
+            comment, call = "#", f"({', '.join(f'{tool.python_parameters[name]}=...' for name in required)})"
+        else:
+            comment, call = (
+                "//",
+                f"({', '.join(f'{tool.csharp_parameters[name]}: ...' for name in required)});",
+            )
+        return (
+            f"{comment} Nothing has run yet. Do not define these functions; they exist. "
+            f'Call run_{self._language} like this: {{"code": "{self.spelling(tool)}{call}"}}'
+        )
 
     def definitions(self, tools: Sequence[Tool]) -> str:
         return definitions(self.catalog, tools, self._language)

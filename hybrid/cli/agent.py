@@ -45,7 +45,7 @@ def agent(
 
     display, interrupted = Display(stderr=as_json), False
     with (
-        open_workspace(flags) as workspace,
+        open_workspace(flags, command="agent") as workspace,
         contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout),
     ):
         save_after_each_script(workspace)

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from hybrid import Agent, Image
+from hybrid import Agent, Image, Listener
 from hybrid.agent import loop
 from tests.agent.conftest import KEYS, MODELS
 from tests.agent.model_rules import (
@@ -17,6 +17,7 @@ from tests.agent.model_rules import (
     tool_results,
 )
 from tests.agent.model_server import Fault, ModelServer, Say
+from tests.support import ROOT
 from tests.world import WAIT
 
 only_anthropic = pytest.mark.parametrize("provider", ["anthropic"])
@@ -279,3 +280,39 @@ def test_a_mistyped_base_url_is_refused(make_executor, provider, url):
 
 def test_instructions_from_a_terminal_in_another_encoding(converse):
     assert converse(Say("Done."), instructions="caf\udce9")[0].ok
+
+
+def test_listeners_hear_each_request_and_each_use(converse, make_executor, provider):
+    heard = []
+
+    class Ear(Listener):
+        def request_started(self, model):
+            heard.append(model)
+
+        def request_ended(self, model, usage, stop_reason, error):
+            heard.append((usage["output"] > 0, bool(stop_reason), error))
+
+        def use_ended(self, name, arguments, result):
+            heard.append(name)
+
+    converse(Fault("rate_limit"), PLANT, Say("Done."), executor=make_executor(listeners=[Ear()]))
+    model, replied = MODELS[provider], (True, True, "")
+    failed = (False, False, "HTTP 429: Too many requests")
+    assert heard == [model, failed, model, replied, "run_python", model, replied]
+
+
+@only_anthropic
+def test_a_transcript_has_all_that_a_released_one_has(converse):
+    """The file was written by commit 4f376ad, from the same scripted replies."""
+
+    def within(old, new):
+        if isinstance(old, dict):
+            return all(key in new and (key == "text" or within(part, new[key])) for key, part in old.items())
+        if isinstance(old, list):
+            return len(old) == len(new) and all(map(within, old, new))
+        return isinstance(new, int | float) if type(old) in (int, float) else old == new
+
+    released = json.loads((ROOT / "tests/agent/released/transcript.json").read_bytes())
+    steps = script('place("rock")\n1 / 0'), Say("Half", stop="max_tokens"), script('picture()\nplace("tree").id')
+    now = converse(Fault("rate_limit"), *steps, Say("Done."))[0].to_dict()
+    assert now["version"] == released["version"] and within(released, now)

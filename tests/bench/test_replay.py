@@ -126,3 +126,42 @@ def test_without_dotnet_the_other_modes_still_run(monkeypatch):
     assert "Leaving out C#" in result.stderr
     assert len(lines("out")) == 7
     assert bench("run", OWN, "--mode", "csharp").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("task", "moves"),
+    [
+        ("editor/well", [["place_object"]]),
+        ("editor/debris", [["run_python"]]),
+        ("editor/torch", [["read_tools"], ["run_python"]]),
+        ("support/ticket", [["run_python"], ["create_ticket"]]),
+    ],
+)
+def test_in_auto_plain_calls_are_direct_and_only_what_is_not_up_front_is_read(task, moves):
+    task = select([task])[0].task
+    with opened(task, 0) as scenario:
+        played, calls = play(task, scenario, "auto")
+        assert [[name for name, _ in move] for move in played] == moves and not problems_of(scenario, calls)
+
+
+@pytest.mark.parametrize(
+    ("suite", "most"), [("support", 0.9), ("bfcl-chain", 0.6), ("bfcl-fanout", 0.6), ("bfcl", 1.15)]
+)
+def test_auto_keeps_to_its_share_of_json_s_cost(suite, most, request):
+    if suite == "bfcl":
+        request.getfixturevalue("bfcl_wheel")
+    bench("run", suite, "--mode", "json,auto", "--sample", 40, "--out", "out")
+    (summary,) = summarise(read_results(Path("out")))
+    assert max(spending.ratio for spending in summary.rows["auto"].spending.values()) <= most
+
+
+@pytest.mark.parametrize("mode", ["json", "json-search", "python"])
+def test_an_outside_agent_is_priced_as_a_replay_of_the_same_turns(mode):
+    bench("run", "bfcl-chain/3", "--mode", mode, "--out", "out")
+    (trial,) = lines("out")
+    turns = trial["transcript"]["turns"][:-1]
+    uses = [SimpleNamespace(**turn["calls"][0], text=turn["results"][0]["text"]) for turn in turns]
+    with opened(select(["bfcl-chain/3"])[0].task, 0) as scenario, Executor(scenario.registry) as executor:
+        least, most = pricing.bounds(presenter_of(Toolkit(executor, mode)), scenario.prompt, uses, "2,10")
+    assert (asdict(most.cold.usage), asdict(most.warm.usage)) == (trial["cold"]["usage"], trial["warm"]["usage"])
+    assert least.turns == 2 and least.cold.cost.total < most.cold.cost.total
