@@ -1,5 +1,6 @@
 """A real Godot editor on a copy of `project/`, and a way to act as its user."""
 
+import difflib
 import json
 import os
 import shutil
@@ -35,9 +36,15 @@ def wait_until(condition, what):
         time.sleep(0.005)
 
 
+def difference(before, after):
+    """Empty for equal texts. It reads better than pytest's own comparison of two scene files."""
+    return "".join(difflib.unified_diff(before.splitlines(True), after.splitlines(True)))
+
+
 class GodotEditor:
     def __init__(self, project, *, display=False):
         self.project = project
+        self.baseline = (project / "level.tscn").read_bytes().decode()
         self._log = project / ".log"
         self._command = [find_godot(), "--editor", "--path", project, "--headless"]
         if display:
@@ -46,7 +53,7 @@ class GodotEditor:
     def start(self):
         endpoint = self.project / ".hybrid" / "editor.json"
         endpoint.unlink(missing_ok=True)
-        with self._log.open("wb") as log:
+        with self._log.open("ab") as log:
             self.process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         self._wait_for(endpoint)
         return self
@@ -81,6 +88,19 @@ class GodotEditor:
             return root.scene_file_path
         """)
         return (self.project / path.removeprefix("res://")).read_bytes().decode()
+
+    def assert_saves_as(self, expected):
+        differences = difference(expected, self.saved())
+        assert not differences, differences
+
+    def reopen(self):
+        """Closes all scenes, and opens level.tscn as it was at first."""
+        self.user("""
+            while EditorInterface.get_edited_scene_root():
+                EditorInterface.close_scene()
+        """)
+        (self.project / "level.tscn").write_bytes(self.baseline.encode())
+        self.user('EditorInterface.open_scene_from_path("res://level.tscn")')
 
     def _wait_for(self, path):
         wait_until(lambda: path.exists() or self.process.poll() is not None, path.name)

@@ -2,6 +2,8 @@
 extends "group.gd"
 ## Finding, adding, moving and removing nodes, and their groups and signals.
 
+const Copier := preload("../values/copier.gd")
+
 const FROM_ELSEWHERE := "'%s' comes from an instanced or inherited scene, so Godot cannot save %s here."
 
 
@@ -79,20 +81,8 @@ func duplicate_node(path: String, name := "", parent := "", properties := {}) ->
 	var under := _node(parent) if parent else original.get_parent()
 	if under == null or (name and not Nodes.check_name(under, name)):
 		return null
-	var copy := original.duplicate()
-	if copy == null:
-		return Problem.report("Godot cannot copy '%s'; see read_log." % path)
-	copy.name = name if name else Nodes.free_name(under, original.name)
-	var twins: Dictionary[Node, Node] = {}
-	for member: Node in Nodes.listed(root, original):
-		if member.owner == root and copy.has_node(original.get_path_to(member)):
-			twins[member] = copy.get_node(original.get_path_to(member))
-	var edit := _transaction.edit()
-	edit.add(copy, under, twins.values())
-	for member: Node in twins:
-		if root.is_editable_instance(member):
-			root.set_editable_instance(twins[member], true)
-	edit.guard_remote_targets(copy)
+	var copy_name := name if name else Nodes.free_name(under, original.name)
+	var copy := Copier.new().copy(_transaction.edit(), original, under, copy_name)
 	_write(copy, properties, true)
 	return _summary(copy)
 
@@ -129,6 +119,8 @@ func rename_node(path: String, name: String) -> Variant:
 		or (node.name != name and not Nodes.check_name(null if is_root else node.get_parent(), name))
 	):
 		return null
+	if node.name != name and node.unique_name_in_owner and _transaction.scene().has_node("%" + name):
+		return Problem.report("Another node has the unique name %%%s." % name)
 	if node.name != name:
 		_transaction.links().keep_through(_transaction.edit().place.bind(node, node.get_parent(), name))
 	return _summary(node)
@@ -181,7 +173,7 @@ func disconnect_signal(path: String, signal_name: String, target: String, method
 	for connection: Dictionary in wanted["signal"].get_connections() if wanted else []:
 		var callable: Callable = connection["callable"]
 		if callable.get_object() == wanted["callable"].get_object() and callable.get_method() == method:
-			if _is_own_connection(connection):
+			if Nodes.is_own_connection(connection):
 				_switch_connection(connection, false)
 			else:
 				Problem.report(FROM_ELSEWHERE % [signal_name, "its disconnection"])
@@ -230,14 +222,9 @@ func _disconnect_from_outside(branch: Node) -> void:
 	for member: Node in Nodes.listed(_transaction.scene(), branch, true):
 		for connection: Dictionary in member.get_incoming_connections():
 			var source := connection["signal"].get_object() as Node
-			if source and _is_own_connection(connection) and source != branch:
+			if source and Nodes.is_own_connection(connection) and source != branch:
 				if not branch.is_ancestor_of(source):
 					_switch_connection(connection, false)
-
-
-## Godot marks a connection that another scene defines with a flag above those that scripts know.
-static func _is_own_connection(connection: Dictionary) -> bool:
-	return connection["flags"] & CONNECT_PERSIST and connection["flags"] < CONNECT_APPEND_SOURCE_OBJECT << 1
 
 
 func _switch_connection(connection: Dictionary, turns_on: bool) -> void:

@@ -55,8 +55,8 @@ func get_node(path: String, properties := PackedStringArray()) -> Variant:
 		"properties": values,
 		"scene": or_null(node.scene_file_path),
 		"children": children.map(func(child: Node) -> String: return child.name),
-		"groups": node.get_groups().filter(func(group: String) -> bool: return not group.begins_with("_")),
-		"connections": _connections(node, root),
+		"groups": Nodes.groups(node),
+		"connections": Nodes.connections(node).map(_describe.bind(root)),
 	}
 	return _summary(node).merged(details)
 
@@ -150,13 +150,7 @@ static func _last_part(key: String) -> String:
 	return key.split(":")[-1]
 
 
-static func _connections(node: Node, root: Node) -> Array[Dictionary]:
-	var found: Array[Dictionary] = []
-	for info: Dictionary in node.get_signal_list():
-		for connection: Dictionary in node.get_signal_connection_list(info["name"]):
-			var callable: Callable = connection["callable"]
-			var target := callable.get_object() as Node
-			if connection["flags"] & CONNECT_PERSIST and target and target.is_inside_tree():
-				var path := str(root.get_path_to(target))
-				found.append({"signal_name": info["name"], "target": path, "method": callable.get_method()})
-	return found
+static func _describe(connection: Dictionary, root: Node) -> Dictionary:
+	var callable: Callable = connection["callable"]
+	var target := str(root.get_path_to(callable.get_object()))
+	return {"signal_name": connection["signal"].get_name(), "target": target, "method": callable.get_method()}

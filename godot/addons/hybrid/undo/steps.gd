@@ -230,4 +230,7 @@ class Guard:
 			return
 		if is_instance_valid(_driver) and _driver.is_inside_tree():
 			_driver.call("force_update_transform")
+		if node is TileMapLayer:  # cells that it still has would keep their places in the order
+			node.clear()
+			node.update_internals()
 		Snapshot.restore(node, _values)

@@ -87,7 +87,7 @@ func decode(value: Variant, info: Dictionary, label: String, current: Variant = 
 		TYPE_DICTIONARY:
 			decoded = _dictionary(value, info, label)
 	_depth -= 1
-	if (decoded is Array or decoded is Dictionary) and typeof(current) == type and not Problem.text:
+	if type in [TYPE_ARRAY, TYPE_DICTIONARY] and typeof(current) == type and not Problem.text:
 		var retyped: Variant = current.duplicate()
 		retyped.assign(decoded)
 		decoded = retyped

@@ -46,6 +46,27 @@ static func summary(root: Node, node: Node) -> Dictionary:
 	return {"path": str(root.get_path_to(node)), "name": node.name, "type": type_of(node)}
 
 
+## The groups that are saved. Godot's internal ones begin with an underscore.
+static func groups(node: Node) -> Array:
+	return node.get_groups().filter(func(group: String) -> bool: return not group.begins_with("_"))
+
+
+## The saved connections of a node's signals.
+static func connections(node: Node) -> Array[Dictionary]:
+	var found: Array[Dictionary] = []
+	for info: Dictionary in node.get_signal_list():
+		for connection: Dictionary in node.get_signal_connection_list(info["name"]):
+			var target := connection["callable"].get_object() as Node
+			if connection["flags"] & CONNECT_PERSIST and target and target.is_inside_tree():
+				found.append(connection)
+	return found
+
+
+## Godot marks a connection that another scene defines with a flag above those that scripts know.
+static func is_own_connection(connection: Dictionary) -> bool:
+	return connection["flags"] & CONNECT_PERSIST and connection["flags"] < CONNECT_APPEND_SOURCE_OBJECT << 1
+
+
 ## Godot would change a bad name in silence, and the script would then look for the node in vain.
 static func check_name(parent: Node, name: String) -> bool:
 	if name.is_empty() or name.validate_node_name() != name:

@@ -24,7 +24,6 @@ const REFUSED := {
 	"owner": "The scene owns its nodes.",
 	"scene_file_path": "Use create_node with `scene`.",
 	"resource_path": "Use save_resource.",
-	"process_thread_group": "It would move the node off the editor's main thread.",
 }
 const LAID_OUT := "^(global_)?(position|size|scale|rotation.*|anchor.*|offset_(left|top|right|bottom))$"
 
@@ -138,10 +137,10 @@ func _store(object: Object, info: Dictionary, value: Variant, current: Variant) 
 	elif not is_stored and Snapshot.differ(value, current) and stored == Snapshot.take(object):
 		object.set(name, current)
 		Problem.report("Godot does not save %s with the scene, so the change would be lost." % name)
-	elif (value is int or value is float) and info["type"] != TYPE_NIL:
+	elif (value is int or value is float or value is bool) and info["type"] != TYPE_NIL:
 		var kept: Variant = object.get(name)
-		if typeof(kept) == typeof(value) and absf(kept - value) > 1e-4 * maxf(1, absf(value)):
-			Problem.note("Godot made %s %s, not %s." % [name, Encoder.number(kept), value])
+		if typeof(kept) == typeof(value) and not is_equal_approx(float(kept), float(value)):
+			Problem.note("Godot made %s %s, not %s." % [name, Encoder.new().property(kept, info), value])
 
 
 func _object(value: Variant, info: Dictionary, label: String) -> Object:

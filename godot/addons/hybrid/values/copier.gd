@@ -1,0 +1,74 @@
+@tool
+extends RefCounted
+## Copies a branch as saving and loading it would. `Node.duplicate` loses an instance's link to its scene's
+## defaults, so that the copy would be saved with every property as an override.
+
+const Nodes := preload("nodes.gd")
+const SceneEdit := preload("../undo/scene_edit.gd")
+const Snapshot := preload("../undo/snapshot.gd")
+
+var _twins: Dictionary[Node, Node] = {}
+
+
+func copy(edit: SceneEdit, original: Node, parent: Node, name: String) -> Node:
+	var root := edit.root
+	var owned: Array[Node] = []
+	for member: Node in Nodes.listed(root, original, true):
+		var above: Node = _twins.get(member.get_parent())
+		if member == original or (above and member.owner == root):
+			_twins[member] = _blank(member, above)
+			owned.append(_twins[member])
+		elif above and above.has_node(NodePath(member.name)):
+			_twins[member] = above.get_node(NodePath(member.name))
+	var members := Nodes.listed(root, original).filter(_twins.has)
+	for member: Node in members:
+		_fill(member, _twins[member])
+	_twins[original].name = name
+	edit.add(_twins[original], parent, owned)
+	for member: Node in members:
+		if root.is_editable_instance(member):
+			root.set_editable_instance(_twins[member], true)
+	edit.guard_remote_targets(_twins[original])
+	return _twins[original]
+
+
+static func _blank(member: Node, parent: Node) -> Node:
+	var twin: Node
+	if member.scene_file_path:
+		twin = load(member.scene_file_path).instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
+	else:
+		twin = ClassDB.instantiate(member.get_class())
+	twin.name = member.name
+	if parent:
+		parent.add_child(twin)
+		parent.move_child(twin, mini(member.get_index(), parent.get_child_count() - 1))
+	return twin
+
+
+func _fill(member: Node, twin: Node) -> void:
+	var values := Snapshot.take(member)
+	values.erase("unique_name_in_owner")  # the original keeps that name
+	for key: String in values:
+		values[key] = _counterpart(values[key])
+	Snapshot.restore(twin, values)
+	for group: String in Nodes.groups(member):
+		if not twin.is_in_group(group):
+			twin.add_to_group(group, true)
+	for connection: Dictionary in Nodes.connections(member).filter(Nodes.is_own_connection):
+		var old: Callable = connection["callable"]
+		var new := Callable(_counterpart(old.get_object()), old.get_method())
+		if old.get_bound_arguments_count():
+			new = new.bindv(old.get_bound_arguments())
+		if old.get_unbound_arguments_count():
+			new = new.unbind(old.get_unbound_arguments_count())
+		twin.connect(connection["signal"].get_name(), new, connection["flags"])
+
+
+func _counterpart(value: Variant) -> Variant:
+	if value is Array:
+		var items: Array = value.duplicate()
+		items.assign(value.map(_counterpart))
+		return items
+	if value is Dictionary or (value is Resource and value.resource_local_to_scene):
+		return value.duplicate()
+	return _twins.get(value, value) if value is Node else value
