@@ -43,7 +43,9 @@ def serve(
     with open_workspace(flags, command="serve") as workspace, contextlib.suppress(KeyboardInterrupt):
         save_after_each_script(workspace)
         try:
-            gateway = Gateway(workspace.executor, flags.mode, instructions=flags.instructions)
+            gateway = Gateway(
+                workspace.executor, flags.mode, instructions=flags.instructions, pins=flags.pin or ()
+            )
         except ValueError as error:
             refuse(error)
         if reason := gateway.clients.first.presenter.no_csharp:

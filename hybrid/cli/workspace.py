@@ -106,7 +106,7 @@ def open_sources(flags: SourceFlags, *, wait: bool = True) -> Iterator[tuple[Reg
             if editor and flags.tools:
                 contents_of(registry).absorb(contents_of(_load_registry(flags.tools)))
             if flags.mcp:
-                registry.add_source(open_servers(flags))
+                registry.add_source(open_servers(flags, wait=wait))
             if flags.attach:
                 registry.add_source(attach(flags, wait=wait))
             if flags.scripts:

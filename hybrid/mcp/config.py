@@ -13,10 +13,10 @@ from pydantic import AliasChoices, ConfigDict, Field, ValidationError, field_val
 
 from hybrid.mcp.knowledge import Knowledge
 from hybrid.mcp.profiles import profiles
+from hybrid.project import jsonc
+from hybrid.project.folder import PRIVATE_FOLDER
+from hybrid.project.text import decode
 
-_STRING = r'("(?:[^"\\\n]|\\.)*")'
-_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
 _VARIABLE = re.compile(r"\$\{([^{}]+)\}")
 _ENV_LINE = re.compile(
     r"""^\s*(?:export\s+)?(\w+)\s*=[ \t]*(?:"([^"]*)"|'([^']*)'|(.*?)(?:[ \t]+#.*)?\s*$)""", re.M
@@ -107,20 +107,14 @@ class ServerEntry(Knowledge):
 def read_config(path: Path) -> dict[str, ServerEntry]:
     """The servers that are switched on. Raises ValueError with the file's name and the cause."""
     try:
-        raw = path.read_bytes()
-        text = (
-            raw.decode(json.detect_encoding(raw)).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        text = jsonc.strict(
+            decode(path.read_bytes()).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         )
-        for pattern in (_COMMENT, _TRAILING_COMMA):  # blanked, so that errors keep their line and column
-            text = pattern.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
         if not text.strip():
             raise ValueError("the file is empty")
         return parse_config(json.loads(text, object_pairs_hook=_without_repeats))
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{path}: line {line} is not UTF-8 text. Save the file as UTF-8.") from error
     except json.JSONDecodeError as error:
         hint = r" Write each \ of a Windows path as \\." * ("escape" in error.msg)
         place = f"line {error.lineno}, column {error.colno}, at {error.doc[error.pos : error.pos + 1]!r}"
@@ -163,7 +157,7 @@ def parse_config(config: object) -> dict[str, ServerEntry]:
 
 def project_folder(config: Path) -> Path:
     """What `${workspaceFolder}` means in this file, and what its relative paths start from."""
-    nested = config.parent.name in (".vscode", ".cursor", ".hybrid")
+    nested = config.parent.name in (".vscode", ".cursor", PRIVATE_FOLDER)
     return config.parent.parent if nested else config.parent
 
 
@@ -210,4 +204,4 @@ def _read_env_file(path: Path) -> dict[str, str]:
         raw = path.read_bytes()
     except OSError as error:
         raise ValueError(f"cannot read its envFile, {path}: {error.strerror}") from error
-    return {name: "".join(value) for name, *value in _ENV_LINE.findall(raw.decode(json.detect_encoding(raw)))}
+    return {name: "".join(value) for name, *value in _ENV_LINE.findall(decode(raw))}

@@ -48,22 +48,6 @@ class Connection:
                     await asyncio.wait_for(listening.wait(), _LISTEN_SECONDS)
             yield
 
-    async def list_tools(self) -> list[Json]:
-        return await _every_page(self.client.list_tools, "tools", "name")
-
-    async def list_resources(self) -> list[Json]:
-        """With their templates, but not the pages that a server has for a client's own display."""
-        if self.client.server_capabilities.resources is None:
-            return []
-        found: list[Json] = []
-        with suppress(MCPError, TimeoutError, ValueError):  # its tools are of use without them
-            found += await _every_page(self.client.list_resources, "resources", "uri")
-            templates = await _every_page(
-                self.client.list_resource_templates, "resource_templates", "uriTemplate"
-            )
-            found += [{"uri": template.pop("uriTemplate"), **template} for template in templates]
-        return [resource for resource in found if not resource["uri"].startswith("ui://")]
-
     def drop(self) -> None:
         self.lost = True
         self.stirred.set()
@@ -87,6 +71,22 @@ class Connection:
                         pass  # `_notice` has seen it
             listening.set()
             await asyncio.sleep(_LISTEN_SECONDS)
+
+
+async def list_tools(client: Client) -> list[Json]:
+    return await _every_page(client.list_tools, "tools", "name")
+
+
+async def list_resources(client: Client) -> list[Json]:
+    """With their templates, but not the pages that a server has for a client's own display."""
+    if client.server_capabilities.resources is None:
+        return []
+    found: list[Json] = []
+    with suppress(MCPError, TimeoutError, ValueError):  # its tools are of use without them
+        found += await _every_page(client.list_resources, "resources", "uri")
+        templates = await _every_page(client.list_resource_templates, "resource_templates", "uriTemplate")
+        found += [{"uri": template.pop("uriTemplate"), **template} for template in templates]
+    return [resource for resource in found if not resource["uri"].startswith("ui://")]
 
 
 async def _every_page(ask: Callable[..., Awaitable[Any]], field: str, identity: str) -> list[Json]:

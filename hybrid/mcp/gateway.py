@@ -1,9 +1,10 @@
 """Hybrid as an MCP server, for any mode and any transport."""
 
 import asyncio
-import base64
+import functools
 import secrets
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
@@ -15,11 +16,13 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Too
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from starlette.requests import Request
 
-from hybrid.agent.modes import Loaded
+from hybrid.agent.model_tools import Loaded
+from hybrid.agent.presenter import Presenter
 from hybrid.dispatch.job import Job
 from hybrid.dispatch.result import RunResult
 from hybrid.executor import Executor, session_of
 from hybrid.mcp.clients import Client, Clients
+from hybrid.mcp.replies import reply
 from hybrid.mcp.running import Running
 from hybrid.mcp.servers import McpServers
 
@@ -28,6 +31,8 @@ _HANDLE = {
     "session": {"type": "string", "description": "From an earlier result, to keep variables and state."}
 }
 _WATCH_SECONDS = 1
+_LIST_PATIENCE_SECONDS = 5
+_CALL_PATIENCE_SECONDS = 13
 _APPROVAL = "approval"
 
 Context = ServerRequestContext[Any]
@@ -42,11 +47,16 @@ class Gateway:
         mode: str = "hybrid",
         *,
         instructions: str = "",
+        pins: Sequence[str] = (),
         shared: bool = False,
     ) -> None:
         session = session_of(executor)
-        marks = [source.mark for source in session.contents.sources if isinstance(source, McpServers)]
-        self.clients = Clients(session, mode, instructions)
+        self._contents = session.contents
+        self._servers = [source for source in session.contents.sources if isinstance(source, McpServers)]
+        self._made_at = time.monotonic()
+        self.clients = Clients(
+            session, functools.partial(Presenter, mode=mode, instructions=instructions, pins=pins)
+        )
         self._shared = shared
         self._listeners = session.listeners
         self._running: set[Running] = set()
@@ -56,8 +66,8 @@ class Gateway:
         self.server: Server[Any] = _Server(
             "hybrid",
             version=version("hybrid-executor"),
-            description=" ".join(marks) or None,
-            instructions=self.clients.first.presenter.prompt,
+            description=" ".join(servers.mark for servers in self._servers) or None,
+            instructions=self.clients.first.presenter.mcp_instructions,
             lifespan=self._lifespan,
             get_tool_input_schema=lambda name: None,
             on_list_tools=self._list_tools,
@@ -88,9 +98,16 @@ class Gateway:
                 await self._refresh(client)
 
     async def _refresh(self, client: Client) -> None:
-        if await asyncio.to_thread(client.presenter.refresh):
-            self.server.instructions = client.presenter.prompt
+        if await asyncio.to_thread(client.refresh):
+            self.server.instructions = client.presenter.mcp_instructions
             await self._announce(client)
+
+    async def _first_tools(self, seconds: float) -> None:
+        """Some clients list the tools only once, so while there are none, a starting server is waited for."""
+        while time.monotonic() - self._made_at < seconds and any(s.starting for s in self._servers):
+            if len(await asyncio.to_thread(self._contents.catalog)):
+                return
+            await asyncio.sleep(0.05)
 
     async def _announce(self, client: Client) -> None:
         await self._bus.publish(ToolsListChanged())
@@ -117,6 +134,7 @@ class Gateway:
     async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
         key = self._key(context)
         client = self._client(key or None, context)
+        await self._first_tools(_LIST_PATIENCE_SECONDS)
         await self._refresh(client)
         tools = [types.Tool.model_validate(tool) for tool in client.presenter.tools("mcp")]
         for tool in tools:
@@ -138,15 +156,16 @@ class Gateway:
             return await self._follow(running, context)
         arguments = dict(call.arguments or {})
         client = self._caller(context, call.name, arguments)
+        await self._first_tools(_CALL_PATIENCE_SECONDS)
         await self._refresh(client)
         self._listeners.use_started(call.name, arguments)
         plan = await asyncio.to_thread(client.presenter.plan, call.name, arguments)
         if isinstance(plan, Job):
-            return await self._follow(self._start(plan, client, call.name, arguments), context)
+            return await self._follow(self._start(plan, client, context, call.name, arguments), context)
         if isinstance(plan, Loaded):
             await self._announce(client)
         self._listeners.use_ended(call.name, arguments, plan)
-        return _reply(plan, client)
+        return await _reply(plan, client)
 
     def _caller(self, context: Context, name: str, arguments: dict[str, Any]) -> Client:
         """A client that nothing else identifies is given a handle, for the model to pass back."""
@@ -161,7 +180,9 @@ class Gateway:
                 )
         return self._client(key or None, context)
 
-    def _start(self, job: Job, client: Client, name: str, arguments: dict[str, Any]) -> Running:
+    def _start(
+        self, job: Job, client: Client, context: Context, name: str, arguments: dict[str, Any]
+    ) -> Running:
         def ended(task: asyncio.Task[RunResult]) -> None:
             self._running.discard(running)
             self._asking = {token: other for token, other in self._asking.items() if other is not running}
@@ -171,7 +192,7 @@ class Gateway:
         for waiting in self._asking.values():
             if waiting.client is client:  # it has dropped the question, which would hold up this script
                 waiting.abandon()
-        running = Running(job, client)
+        running = Running(job, client, context)
         running.task.add_done_callback(ended)
         self._running.add(running)
         return running
@@ -181,7 +202,8 @@ class Gateway:
     ) -> types.CallToolResult | types.InputRequiredResult:
         outcome = await running.follow(context)
         if isinstance(outcome, RunResult):
-            return _reply(outcome, running.client)
+            running.client.note_first_script(running.code, outcome)
+            return await _reply(outcome, running.client)
         token = secrets.token_urlsafe()
         self._asking[token] = running
         return types.InputRequiredResult(input_requests={_APPROVAL: outcome}, request_state=token)
@@ -197,11 +219,6 @@ class _Server(Server[Any]):
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
 
-def _reply(result: RunResult, client: Client) -> types.CallToolResult:
-    text, client.unheard = "\n".join([result.text, *client.unheard]), []
-    content: list[types.ContentBlock] = [types.TextContent(text=text.encode(errors="replace").decode())]
-    for image in result.images:
-        content.append(
-            types.ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.mime_type)
-        )
-    return types.CallToolResult(content=content, is_error=not result.ok)
+async def _reply(result: RunResult, client: Client) -> types.CallToolResult:
+    news, client.unheard = client.unheard, []
+    return await asyncio.to_thread(reply, result, news) if result.images else reply(result, news)

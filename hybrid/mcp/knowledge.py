@@ -1,6 +1,7 @@
 """Hybrid's own keys in a server's entry. A profile gives defaults for the same keys."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, Self
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
@@ -46,6 +47,11 @@ class Knowledge(BaseModel):
         """Left to the union, a mistake in a hook would also be reported as "not a boolean"."""
         return given if isinstance(given, bool | str | None) else Hooks.model_validate(given)
 
+    @field_validator("effects")
+    @classmethod
+    def _order_effects(cls, effects: dict[str, Effect]) -> dict[str, Effect]:
+        return actions_first(effects)
+
     @property
     def hooks(self) -> Hooks | None:
         return self.transaction if isinstance(self.transaction, Hooks) and self.transaction.enabled else None
@@ -74,3 +80,8 @@ class Knowledge(BaseModel):
             "excluded": self.excluded + [t for t in profile.excluded if t not in (self.included or ())],
         }
         return self.model_copy(update=merged)
+
+
+def actions_first(effects: Mapping[str, Effect]) -> dict[str, Effect]:
+    """A rule for some actions is the exception to a rule for their tool, wherever it was written."""
+    return dict(sorted(effects.items(), key=lambda rule: ":" not in rule[0]))

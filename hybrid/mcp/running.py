@@ -6,7 +6,7 @@ in the current protocol a question ends the request and the answer comes with a 
 
 import asyncio
 import time
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -24,26 +24,29 @@ from hybrid.mcp.clients import Client
 
 _PROGRESS_SECONDS = 0.5
 _ANSWER_SECONDS = 300
-_FORM = {
-    "type": "object",
-    "properties": {
-        "all": {
-            "type": "boolean",
-            "title": "Also allow this script's other calls of this tool",
-            "default": False,
-        }
-    },
-}
+_ALLOW = {"type": "boolean", "title": "Allow", "default": True}
+_ALL = {"type": "boolean", "title": "Also allow this script's other calls of this tool", "default": False}
+_REASON = {"type": "string", "title": "If you do not allow it, what should the model know?"}
 
 
 class _Question(NamedTuple):
-    text: str
+    asked: Question
     answer: Future[Answer]
+
+    @property
+    def form(self) -> dict[str, Any]:
+        """A client sends nothing back with "decline", so a refusal with a reason is a filled-in form."""
+        fields = {"allow": _ALLOW, "all": _ALL} if self.asked.call else {"allow": _ALLOW}
+        return {"type": "object", "properties": fields | {"reason": _REASON}}
 
 
 class Running(Listener):
-    def __init__(self, job: Job, client: Client) -> None:
+    def __init__(self, job: Job, client: Client, context: ServerRequestContext[Any]) -> None:
         self.client = client
+        peer, capabilities = context.session.client_params, context.session.client_capabilities
+        job.run.client = peer.client_info.name if peer else ""
+        asking = capabilities.elicitation if capabilities else None
+        self._can_ask = asking is not None and (asking.form is not None or asking.url is None)
         self._job = job
         self._loop = asyncio.get_running_loop()
         self._news: asyncio.Queue[str | _Question | None] = asyncio.Queue()
@@ -72,17 +75,24 @@ class Running(Listener):
             raise
         return self.task.result()
 
+    @property
+    def code(self) -> str:
+        return self._job.run.code
+
     def answer(self, response: object) -> None:
         question, self._open = self._open, None
-        if question is None or question.answer.done():
+        if question is None:
             return
-        if isinstance(response, types.ElicitResult) and response.action == "accept":
-            question.answer.set_result(Answer(True, for_script=(response.content or {}).get("all") is True))
-        else:
-            question.answer.set_result(Answer(False))
+        result = response if isinstance(response, types.ElicitResult) else types.ElicitResult(action="cancel")
+        form = result.content or {}
+        allowed = result.action == "accept" and form.get("allow", True) is True
+        with suppress(InvalidStateError):  # the run has stopped meanwhile
+            question.answer.set_result(
+                Answer(allowed, form.get("all") is True, str(form.get("reason") or ""))
+            )
 
     def abandon(self) -> None:
-        """Nobody waits for the result any more. If something of the run stands, the model must hear of it."""
+        """Nobody waits for the result any more. The model must still hear of whatever the run leaves."""
 
         def remember(task: asyncio.Task[RunResult]) -> None:
             result = None if task.cancelled() or task.exception() else task.result()
@@ -105,10 +115,16 @@ class Running(Listener):
         return await self.client.presenter.aperform(self._job)
 
     def _tell(self, news: str | _Question) -> None:
-        self._loop.call_soon_threadsafe(self._news.put_nowait, news)
+        with suppress(RuntimeError):  # a tool that hung has outlived the loop
+            self._loop.call_soon_threadsafe(self._news.put_nowait, news)
 
     def _ask(self, asked: Question) -> Future[Answer]:
-        question = _Question(asked.text, Future())
+        """A client that cannot ask its user leaves that to the session's own asker, such as a page."""
+        if not self._can_ask:
+            if (asker := self.client.presenter.session.permissions.supervision.asker) is None:
+                raise RuntimeError("this MCP client cannot put questions to its user")
+            return asker(asked)
+        question = _Question(asked, Future())
         self._tell(question)
         return question.answer
 
@@ -122,18 +138,16 @@ class Running(Listener):
     ) -> types.ElicitRequest | None:
         if question.answer.done():
             return None
-        capabilities = context.session.client_capabilities
-        if not capabilities or capabilities.elicitation is None:
-            question.answer.set_exception(RuntimeError("this MCP client cannot put questions to its user"))
-            return None
         self._open = question
         if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
             self._loop.call_later(_ANSWER_SECONDS, self._expire, question)
-            form = types.ElicitRequestFormParams(message=question.text, requested_schema=_FORM)
+            form = types.ElicitRequestFormParams(message=question.asked.text, requested_schema=question.form)
             return types.ElicitRequest(params=form)
         response = None
         with suppress(MCPError, TimeoutError, ValueError):
             async with asyncio.timeout(_ANSWER_SECONDS):
-                response = await context.session.elicit_form(question.text, _FORM, context.request_id)
+                response = await context.session.elicit_form(
+                    question.asked.text, question.form, context.request_id
+                )
         self.answer(response)
         return None

@@ -2,41 +2,31 @@
 
 import asyncio
 import atexit
-import functools
 import logging
 import os
 import secrets
 import threading
 import time
-from collections.abc import Coroutine, Mapping, Sequence
-from concurrent.futures import CancelledError
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar, get_args
+from typing import Any, Self, get_args
 
 from hybrid.catalog.context import RunContext
-from hybrid.catalog.errors import OutcomeUnknownError, PartlyDoneError, ToolError
-from hybrid.catalog.names import spellings_of
-from hybrid.catalog.rules import Rule
-from hybrid.catalog.source import Source
-from hybrid.catalog.tool import Effect, Tool, tool_from_schema
-from hybrid.dispatch.errors import Stopped, StoppedWaiting
+from hybrid.catalog.source import Source, Transaction
+from hybrid.catalog.tool import Effect, Tool
 from hybrid.mcp.config import parse_config, project_folder, read_config
-from hybrid.mcp.results import unpack
+from hybrid.mcp.hooks import HookTransaction
+from hybrid.mcp.link import Link
+from hybrid.mcp.resources import Resources
+from hybrid.mcp.shape_store import ShapeStore
+from hybrid.mcp.tools import ServerTools
 from hybrid.mcp.upstream import Upstream
+from hybrid.project.folder import PRIVATE_FOLDER
 
 _LINEAGE = "HYBRID_MCP_PARENTS"
 _RELISTING_SECONDS = 2
 _CLOSING_SECONDS = 15
-_LONGEST_INSTRUCTIONS = 2000
-_THREAD = "hybrid-mcp"
 _log = logging.getLogger("hybrid")
-
-# The SDK logs a traceback for each stray line that a server prints, and then goes on unharmed.
-logging.getLogger("mcp.client.stdio").addFilter(
-    lambda record: not (record.threadName == _THREAD and record.exc_info) or "HYBRID_MCP_LOG" in os.environ
-)
-
-T = TypeVar("T")
 
 
 class McpServers(Source):
@@ -44,8 +34,9 @@ class McpServers(Source):
 
     Args:
         config: The file's path, or its content as a dict.
-        effects: Globs of tools' names, each with the effect that overrides the servers' hints.
+        effects: Globs of tools, or of `tool:action`, each with an effect that overrides the servers' own.
         startup_seconds: How long to wait for the servers. The tools of a later one appear when it is up.
+        shapes: A file that keeps the learned shapes of results between starts. By default none is kept.
 
     Raises:
         ValueError: The file cannot be read, or is not such a file. A server that is down raises nothing.
@@ -57,6 +48,7 @@ class McpServers(Source):
         *,
         effects: Mapping[str, Effect] | None = None,
         startup_seconds: float = 15,
+        shapes: str | os.PathLike[str] | None = None,
     ) -> None:
         self._effects = dict(effects or {})
         for glob, effect in self._effects.items():
@@ -66,13 +58,17 @@ class McpServers(Source):
         self._upstreams: list[Upstream] = []
         self._unusable: list[str] = []
         self._prepare(config)
-        self._specs: list[object] = []
+        self._loop = asyncio.new_event_loop()
+        self._links = [Link(upstream, self._loop) for upstream in self._upstreams]
+        self._shapes = ShapeStore(None if shapes is None else Path(shapes))
+        self._offers = [ServerTools(link, self._effects, self._shapes) for link in self._links]
+        self._resources = Resources([], self._shapes)
+        self._lists: list[object] = []
         self._tools: Sequence[Tool] = ()
         self._lock = threading.Lock()
-        self._loop = asyncio.new_event_loop()
         self._closing = asyncio.Event()
         self._closed = False
-        self._thread = threading.Thread(target=self._keep_connected, name=_THREAD, daemon=True)
+        self._thread = threading.Thread(target=self._keep_connected, name="hybrid-mcp", daemon=True)
         self._thread.start()
         atexit.register(self.close)
         deadline = time.monotonic() + startup_seconds
@@ -85,11 +81,7 @@ class McpServers(Source):
     @property
     def instructions(self) -> str:
         """What the servers want a model to know, and which of them are missing."""
-        said = [
-            f"{u.name}: {u.instructions.strip()[:_LONGEST_INSTRUCTIONS]}"
-            for u in self._upstreams
-            if u.instructions
-        ]
+        said = [f"{u.name}: {u.instructions.strip()}" for u in self._upstreams if u.instructions]
         return "\n".join([*self.problems, *said])
 
     def list_tools(self) -> Sequence[Tool]:
@@ -98,14 +90,29 @@ class McpServers(Source):
             if not upstream.listed.wait(max(0, deadline - time.monotonic())):
                 upstream.listed.set()  # a slow server holds up one run, not every one
         with self._lock:
-            specs = [upstream.specs for upstream in self._upstreams]
-            if list(map(id, specs)) != list(map(id, self._specs)):
-                self._specs = [*specs]
-                pairs = zip(self._upstreams, specs, strict=True)
-                self._tools = [
-                    self._tool(u, spec) for u, own in pairs for spec in own if _is_offered(u, spec)
-                ]
+            lists: list[object] = [part for u in self._upstreams for part in (u.specs, u.resources)]
+            if list(map(id, lists)) != list(map(id, self._lists)):
+                self._lists = lists
+                self._rebuild()
             return self._tools
+
+    def describe(self, name: str, language: str) -> str:
+        whole = any(name in offer.tools for offer in self._offers)
+        tool, _, action = (name, "", "") if whole else name.partition(":")
+        offers = [offer for offer in self._offers if tool in offer.tools]
+        if not offers:
+            return self._resources.describe(name, language)
+        prefixes = [f"{offer.tools[tool].group}_" if len(offers) > 1 else "" for offer in offers]
+        said = (o.describe(tool, action, language, p + tool) for o, p in zip(offers, prefixes, strict=True))
+        return "\n".join(filter(None, said))
+
+    def transactions(self, context: RunContext) -> Sequence[Transaction]:
+        """A server that is still starting may turn out to have hooks."""
+        links = [
+            link for link in self._links if link.upstream.entry.hooks or not link.upstream.tried.is_set()
+        ]
+        context.data.update({link: HookTransaction(link, context) for link in links})
+        return [context.data[link] for link in links]
 
     def close(self) -> None:
         """Disconnect, and end the servers' processes."""
@@ -114,6 +121,9 @@ class McpServers(Source):
                 return
             self._closed = True
         atexit.unregister(self.close)
+        for link in self._links:
+            link.closed = True
+        self._shapes.save()
         self._loop.call_soon_threadsafe(self._closing.set)
         self._thread.join(_CLOSING_SECONDS)
 
@@ -126,17 +136,24 @@ class McpServers(Source):
     @property
     def problems(self) -> list[str]:
         missing = [u for u in self._upstreams if u.problem and not u.specs]
-        return [*self._unusable, *(f"{u.label} is unavailable: {u.problem}" for u in missing)]
+        refused = [problem for offer in self._offers for problem in offer.refused]
+        return [*self._unusable, *(f"{u.label} is unavailable: {u.problem}" for u in missing), *refused]
+
+    @property
+    def starting(self) -> bool:
+        """Whether some server has neither answered nor failed yet."""
+        return not all(upstream.tried.is_set() for upstream in self._upstreams)
 
     def _prepare(self, config: str | os.PathLike[str] | Mapping[str, Any]) -> None:
         lineage = os.environ.get(_LINEAGE, "").split(os.pathsep)
         if isinstance(config, Mapping):
-            entries, folder = parse_config(config), Path.cwd()
+            entries, folder, default_folder = parse_config(config), Path.cwd(), ""
         else:
             path = Path(config).expanduser().absolute()
             if os.path.realpath(path) in lineage:  # through a wrapper that hides the command
                 raise ValueError(f"{path} starts Hybrid on that same file; disable that entry")
             entries, folder = read_config(path), project_folder(path)
+            default_folder = str(folder) if path.parent.name == PRIVATE_FOLDER else ""
             lineage.append(os.path.realpath(path))
         for name, entry in entries.items():
             try:
@@ -145,6 +162,7 @@ class McpServers(Source):
                 self._unusable.append(f"The MCP server {name!r} is unavailable: {error}")
                 _log.warning("%s", self._unusable[-1])
             else:
+                entry.cwd = entry.cwd or default_folder
                 entry.env[_LINEAGE] = os.pathsep.join(lineage)
                 self._upstreams.append(Upstream(name, entry, self.mark))
 
@@ -159,60 +177,12 @@ class McpServers(Source):
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(maintain_all())
 
-    def _tool(self, upstream: Upstream, spec: dict[str, Any]) -> Tool:
-        name = spec["name"]
-        rules = [*self._effects.items(), *upstream.entry.effects.items()]
-        names = (*spellings_of(name), f"{upstream.name}_{name}")
-        chosen = next((effect for glob, effect in rules if Rule(glob, wide=True).matches(names)), None)
-        reads = chosen == "read" if chosen else spec.get("annotations", {}).get("readOnlyHint") is True
-        handler = functools.partial(self._call, upstream, name, not reads)
-        return tool_from_schema(
-            spec, handler, effect=chosen, group=upstream.name, concurrent=reads, takes_context=True
-        )
-
-    def _call(
-        self, upstream: Upstream, name: str, changing: bool, arguments: dict[str, Any], run: RunContext
-    ) -> Any:
-        async def on_progress(progress: float, total: float | None, message: str | None) -> None:
-            run.progress(f"{name}: {progress:g}{f' of {total:g}' if total else ''} {message or ''}".strip())
-
-        if self._closed:
-            raise ToolError(f"{upstream.label} has been closed.")
-        if not upstream.is_connected and self._wait(upstream.connected(), run) is None:
-            run.note(f"{upstream.label} was still being reconnected.")
-            raise Stopped
-        result = self._wait(upstream.call(name, arguments, on_progress, changing=changing), run)
-        if result is None:
-            error = upstream.unanswered(f"had not answered {name}, and was asked to cancel it", changing)
-            run.note(str(error))
-            raise error
-        try:
-            value, images = unpack(result, changing=changing)
-        except ToolError as error:
-            if changing and not isinstance(
-                error, OutcomeUnknownError
-            ):  # such as a batch that stopped halfway
-                raise PartlyDoneError(str(error)) from None
-            raise
-        if value is None and images:
-            return images[0] if len(images) == 1 else images
-        for image in images:  # beside the value, which must keep its declared shape
-            run.show(image)
-        return value
-
-    def _wait(self, work: Coroutine[Any, Any, T], run: RunContext) -> T | None:
-        """None if the run was stopped first. The server is then told, and a late answer is dropped."""
-        future = asyncio.run_coroutine_threadsafe(work, self._loop)
-        try:
-            return run.wait(future)
-        except (StoppedWaiting, CancelledError):
-            return None if future.cancel() else future.result()
-
-
-def _is_offered(upstream: Upstream, spec: dict[str, Any]) -> bool:
-    name, entry = spec["name"], upstream.entry
-    return (
-        bool(name.strip())
-        and name not in entry.excluded
-        and (entry.included is None or name in entry.included)
-    )
+    def _rebuild(self) -> None:
+        self._offers = [
+            offer if offer.specs is link.upstream.specs else ServerTools(link, self._effects, self._shapes)
+            for link, offer in zip(self._links, self._offers, strict=True)
+        ]
+        self._resources = Resources(self._links, self._shapes)
+        tools = [tool for offer in self._offers for tool in offer.tools.values()]
+        taken = {tool.name for tool in tools}
+        self._tools = tools + [tool for tool in self._resources.tools() if tool.name not in taken]

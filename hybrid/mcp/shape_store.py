@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import threading
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from hybrid.mcp.shapes import LONGEST, Shape, is_shape, learn
 VERSION = 1
 MOST_SHAPES = 1000
 _SAVE_SECONDS = 1
+_ACTION = re.compile(r"[\w.-]{1,64}")
 _log = logging.getLogger("hybrid")
 
 
@@ -44,6 +46,8 @@ class ShapeStore:
     def observe(self, subject: Subject, value: Any, arguments: Any) -> None:
         with self._lock:
             known = self._shapes.get(subject)
+            if subject.action and not _ACTION.fullmatch(subject.action):  # free text, and so perhaps data
+                return
             if (shape := learn(known, value, arguments)) == known:
                 return
             self._shapes = _updated(self._shapes, {subject: shape})

@@ -53,7 +53,7 @@ def render(shape: Shape, language: str) -> str:
                 fields.append(f"<key>: {render(shape['additionalProperties'], language)}")
             options.append(f"{{{', '.join(fields)}}}")
         else:
-            options.append(_WORDS[language][kind])
+            options.append(_WORDS.get(language, {}).get(kind, kind))
     return " | ".join(options) or "any"
 
 

@@ -34,12 +34,18 @@ class Stdio:
         """Until the client closes the input, or the process is told to end."""
         loop, lines = asyncio.get_running_loop(), asyncio.Queue[str]()
 
-        def read() -> None:
+        def pass_on(line: str) -> None:
             with contextlib.suppress(RuntimeError):  # the loop has closed
-                with open(self._input, encoding="utf-8-sig", errors="replace") as stream:
-                    for line in stream:
-                        loop.call_soon_threadsafe(lines.put_nowait, line)
-                loop.call_soon_threadsafe(lines.put_nowait, "")
+                loop.call_soon_threadsafe(lines.put_nowait, line)
+
+        def read() -> None:
+            with (
+                contextlib.suppress(OSError),
+                open(self._input, encoding="utf-8-sig", errors="replace") as stream,
+            ):
+                for line in stream:
+                    pass_on(line)
+            pass_on("")
 
         async def received() -> AsyncIterator[str]:
             while line := await lines.get():
@@ -48,7 +54,8 @@ class Stdio:
 
         # The SDK's own reader cannot be interrupted, so Ctrl-C would wait for another line.
         threading.Thread(target=read, name="hybrid-stdin", daemon=True).start()
-        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(lines.put_nowait, ""))
+        # Clients close the input and then send this too, so it stays harmless while the servers are ended.
+        signal.signal(signal.SIGTERM, lambda *_: pass_on(""))
         try:
             with open(self._output, "w", encoding="utf-8", newline="\n") as output:
                 async with stdio_server(cast(Any, received()), anyio.wrap_file(output)) as (

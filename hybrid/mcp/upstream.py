@@ -4,24 +4,29 @@ import asyncio
 import logging
 import threading
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
+from typing import TypeVar
 
 import httpx2
-from mcp import MCPError, types
-from mcp.shared.dispatcher import ProgressFnT
+from mcp import Client, MCPError, types
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 
 from hybrid.catalog.errors import OutcomeUnknownError, ToolError
 from hybrid.catalog.prose import one_line
 from hybrid.mcp.config import ServerEntry
-from hybrid.mcp.connection import Connection
+from hybrid.mcp.connection import Connection, list_resources, list_tools
+from hybrid.mcp.envelopes import Json
+from hybrid.mcp.profiles import profile_of
 
 _RECONNECT_SECONDS = 15
 _RETRY_SECONDS = (1, 2, 4, 8, 15, 30)
 _REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout)
 _log = logging.getLogger("hybrid")
+
+T = TypeVar("T")
+Send = Callable[[Client], Awaitable[T]]
 
 
 class Upstream:
@@ -31,9 +36,12 @@ class Upstream:
     """
 
     def __init__(self, name: str, entry: ServerEntry, own_mark: str) -> None:
-        self.name, self.entry = name, entry
+        self.name = name
+        self.entry = self._given = entry
+        """Once the server has said its name, this has its profile's defaults too."""
         self.label = f"The MCP server {name!r}"
-        self.specs: list[dict[str, Any]] = []
+        self.specs: list[Json] = []
+        self.resources: list[Json] = []
         self.instructions = ""
         self.problem = "it has not answered yet"
         self.tried = threading.Event()
@@ -46,8 +54,9 @@ class Upstream:
         self._attempt_ended = asyncio.Event()
 
     @property
-    def is_connected(self) -> bool:
-        return self._connection is not None and not self._connection.lost
+    def connection(self) -> Connection | None:
+        connection = self._connection
+        return None if connection is None or connection.lost else connection
 
     async def maintain(self) -> None:
         failures, warned = 0, False
@@ -75,8 +84,9 @@ class Upstream:
             async with connection.open(protocol):
                 info = connection.client.server_info
                 if not (info and self._own_mark in (info.description or "")):
-                    self._adopt(await connection.list_tools())
+                    self._identify(info.name if info else "")
                     self.instructions = connection.client.instructions or ""
+                    await self._fetch_lists(connection.client)
                 self._connection, self.problem = connection, ""
                 self._end_attempt()
                 await self._follow_changes(connection)
@@ -93,11 +103,20 @@ class Upstream:
         while await connection.stirred.wait() and not connection.lost:
             connection.stirred.clear()
             with suppress(MCPError, TimeoutError, ValueError):  # the old list is better than none
-                self._adopt(await connection.list_tools())
+                await self._fetch_lists(connection.client)
             if not connection.stirred.is_set():
                 self.listed.set()
 
-    def _adopt(self, specs: list[dict[str, Any]]) -> None:
+    def _identify(self, name: str) -> None:
+        self.entry = self._given.over(profile_of(name, self._given.profile))
+        if self.entry.transaction is True:
+            _log.warning('%s has "transaction": true, but no profile gives it hooks.', self.label)
+
+    async def _fetch_lists(self, client: Client) -> None:
+        """A list stays the same object until it changes."""
+        specs, resources = await list_tools(client), await list_resources(client)
+        if resources != self.resources:
+            self.resources = resources
         if specs != self.specs:
             self.specs = specs
 
@@ -122,29 +141,21 @@ class Upstream:
 
     async def connected(self) -> Connection:
         """Raises ToolError if it is not, even after a new try."""
-        if not self.is_connected:
+        if not self.connection:
             self._needed.set()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._attempt_ended.wait(), _RECONNECT_SECONDS)
-        if not self._connection or self._connection.lost:
+        if not (connection := self.connection):
             problem = self.problem or "it has not come back"
             raise ToolError(f"{self.label} is unavailable, so the call was not sent: {problem}")
-        return self._connection
+        return connection
 
-    async def call(
-        self,
-        tool: str,
-        arguments: dict[str, Any],
-        on_progress: ProgressFnT,
-        *,
-        changing: bool,
-        last: bool = False,
-    ) -> types.CallToolResult:
+    async def request(self, send: Send[T], *, changing: bool, last: bool = False) -> T:
         """A call is tried again, once, only if it changes nothing or surely never reached the tool."""
         connection, seconds = await self.connected(), self.entry.timeout_seconds
         try:
             async with asyncio.timeout(seconds):
-                return await connection.client.call_tool(tool, arguments, progress_callback=on_progress)
+                return await send(connection.client)
         except TimeoutError:
             raise self.unanswered(f"did not answer within {seconds:g} s", changing) from None
         except (ConnectionClosedError, SessionNotFoundError) as error:
@@ -164,11 +175,11 @@ class Upstream:
             raise self.unanswered(what, changing and garbled) from None
         except (ValueError, RuntimeError) as error:
             raise self.unanswered(f"sent a malformed answer: {self._explain(error)}", changing) from None
-        return await self.call(tool, arguments, on_progress, changing=changing, last=True)
+        return await self.request(send, changing=changing, last=True)
 
-    def unanswered(self, what: str, may_stand: bool) -> ToolError:
+    def unanswered(self, what: str, may_have_acted: bool) -> ToolError:
         message = f"{self.label} {what.rstrip('.')}."
-        if may_stand:
+        if may_have_acted:
             return OutcomeUnknownError(f"{message} The call may have taken effect, and was not sent again.")
         return ToolError(message)
 

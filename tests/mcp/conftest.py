@@ -12,10 +12,13 @@ from tests.world import WAIT
 both_protocols = pytest.mark.parametrize("protocol", ["auto", "legacy"], ids=["current", "legacy"])
 
 
-def asynchronous(test):
+def asynchronous(test=None, seconds=6 * WAIT):
+    if test is None:
+        return functools.partial(asynchronous, seconds=seconds)
+
     @functools.wraps(test)
     def run(*arguments, **named):
-        return asyncio.run(asyncio.wait_for(test(*arguments, **named), 6 * WAIT))
+        return asyncio.run(asyncio.wait_for(test(*arguments, **named), seconds))
 
     return run
 

@@ -1,5 +1,6 @@
 """`hybrid serve`, as a client starts it."""
 
+import asyncio
 import json
 import os
 import re
@@ -7,9 +8,11 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, types
 from typer.testing import CliRunner
 
 from hybrid import Editor, Executor
@@ -37,6 +40,21 @@ def shout() -> int:
 
 def started(*flags):
     return StdioServerParameters(command=SERVE[0], args=[*SERVE[1:], *map(str, flags)], env=dict(os.environ))
+
+
+def opening(code, **more):
+    """The lines with which a client connects and runs a script."""
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
+    requests = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {
+            "id": 2,
+            "method": "tools/call",
+            "params": {"name": "run_python", "arguments": {"code": code}, **more},
+        },
+    ]
+    return [json.dumps({"jsonrpc": "2.0", **request}) + "\n" for request in requests]
 
 
 async def run(client, code, language="python"):
@@ -77,16 +95,10 @@ WriteFile(path: $"{folder}/sum.txt", content: $"Σ {sum}");"""
 
 def test_nothing_strays_onto_stdout_and_a_missing_dotnet_is_explained(tmp_path):
     (tmp_path / "noisy.py").write_text(NOISY_TOOLS, encoding="utf-8")
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
-    requests = [
-        {"id": 1, "method": "initialize", "params": hello},
-        {"method": "notifications/initialized"},
-        {"id": 2, "method": "tools/call", "params": {"name": "run_python", "arguments": {"code": "shout()"}}},
-    ]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     env = os.environ | {"HYBRID_DOTNET": str(tmp_path)}
     with subprocess.Popen([*SERVE, "--tools", tmp_path / "noisy.py"], text=True, env=env, **pipes) as process:
-        process.stdin.writelines(json.dumps({"jsonrpc": "2.0", **request}) + "\n" for request in requests)
+        process.stdin.writelines(opening("shout()"))
         process.stdin.flush()
         greeting, answer = (json.loads(process.stdout.readline())["result"] for _ in range(2))
         rest, log = process.communicate(timeout=WAIT)
@@ -100,6 +112,46 @@ def test_nothing_strays_onto_stdout_and_a_missing_dotnet_is_explained(tmp_path):
         "Offering only Python. HYBRID_DOTNET",
     ):
         assert words in log
+
+
+@asynchronous
+async def test_a_slow_server_joins_after_initialize_and_its_shapes_are_kept_in_the_project(unruly, tmp_path):
+    (config := tmp_path / "mcp.json").write_text(json.dumps({"slow": unruly.entry()}), encoding="utf-8")
+    (held := unruly.journal.with_suffix(".held")).touch()
+    changed = asyncio.Event()
+
+    async def notice(message):
+        if isinstance(message, types.ToolListChangedNotification):
+            changed.set()
+
+    command = started("--mcp", config, "--mode", "python", "--project", tmp_path, "--editor")
+    async with Client(command, mode="legacy", message_handler=notice) as client:
+        assert "'slow' is unavailable: it has not answered yet" in client.instructions
+        assert "not answered yet" in await run(client, "peek()")
+        held.unlink()
+        await asyncio.wait_for(changed.wait(), WAIT)
+        text = await run(client, 'place_object("cube", [0, 0, 0]); peek().tool')
+        assert text.startswith('"peek"') and "slow: Save often." in text
+    assert '"peek"' in (tmp_path / ".hybrid" / "shapes.json").read_text(encoding="utf-8")
+
+
+def test_a_client_that_leaves_in_mid_call_gets_no_traceback_and_leaves_no_server(unruly, tmp_path):
+    (config := tmp_path / "mcp.json").write_text(
+        json.dumps({"a": unruly.entry("stubborn")}), encoding="utf-8"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*SERVE, "--mcp", config, "--mode", "python"], text=True, **pipes) as process:
+        process.stdin.writelines(opening("stall()", _meta={"progressToken": 1}))
+        process.stdin.flush()
+        assert any("baking" in line for line in process.stdout)
+        servers = psutil.Process(process.pid).children(recursive=True)
+        process.stdin.close()
+        assert any("cancelled" in unruly.calls or time.sleep(0.05) for _ in range(20 * WAIT))
+        if sys.platform != "win32":
+            process.terminate()  # as clients do when it has not ended at once
+        log = process.stderr.read()
+    assert "Traceback" not in log and "loop is closed" not in log and process.returncode == 0
+    assert servers and psutil.wait_procs(servers, WAIT)[1] == []
 
 
 @asynchronous

@@ -3,18 +3,22 @@
 import asyncio
 import base64
 import contextlib
+import io
+import random
 import re
 import socket
+from concurrent.futures import Future
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx2
+import PIL.Image
 import pytest
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
-from hybrid import Listener, McpServers
+from hybrid import Image, Limits, Listener, McpServers, Registry
 from hybrid.catalog.rules import Rule
-from hybrid.dispatch.questions import Supervision
+from hybrid.dispatch.questions import Answer, Supervision
 from hybrid.executor import session_of
 from hybrid.mcp import clients
 from hybrid.mcp.gateway import Gateway
@@ -34,8 +38,8 @@ async def run(client, code, **more):
     return result.content[0].text
 
 
-def asking(executor, glob):
-    session_of(executor).permissions.supervision = Supervision(Rule(glob, wide=True))
+def asking(executor, glob, **more):
+    session_of(executor).permissions.supervision = Supervision(Rule(glob, wide=True), **more)
     return executor
 
 
@@ -149,6 +153,116 @@ async def test_the_user_is_asked_in_mid_script_and_nothing_runs_twice(make_execu
             assert "cannot put questions" in await run(client, 'send_mail(to="f")')
     assert questions == [f'Allow the call send_mail(to="{to}")?' for to in "abe"]
     assert world.mail == list("abcd") and len(world.objects) == 1
+
+
+@both_protocols
+@asynchronous
+async def test_a_review_and_the_user_s_reason_go_through_the_client(make_executor, world, protocol):
+    answers = iter([{"allow": False, "reason": "Use oaks."}, {}])
+
+    async def ask(context, params):
+        assert params.message.startswith("Keep this script's changes?")
+        assert list(params.requested_schema["properties"]) == ["allow", "reason"]
+        return types.ElicitResult(action="accept", content=next(answers))
+
+    async with (
+        served(asking(make_executor(), (), review=True)) as url,
+        Client(url, mode=protocol, elicitation_callback=ask) as client,
+    ):
+        assert "The user said: Use oaks." in await run(client, 'place(prefab="elm")')
+        await run(client, 'place(prefab="oak")')
+    assert len(world.objects) == 1 and "oak" in str(world.objects)
+
+
+@both_protocols
+@asynchronous
+async def test_if_the_client_cannot_ask_the_session_s_asker_does_while_progress_goes_on(
+    make_executor, world, protocol
+):
+    answer, askers, reports = Future(), [], []
+
+    def page(question):
+        askers.append(question.run.client)
+        return answer
+
+    async def on_progress(*report):
+        reports.extend([report] * len(askers))
+        if len(reports) == 2:
+            answer.set_result(Answer(True))
+
+    desktop = types.Implementation(name="desktop", version="1")
+    async with (
+        served(asking(make_executor(), "send_*", asker=page)) as url,
+        Client(url, mode=protocol, client_info=desktop) as client,
+    ):
+        await client.call_tool("run_python", {"code": 'send_mail(to="a")'}, progress_callback=on_progress)
+    assert askers == ["desktop"] and world.mail == ["a"]
+
+
+@asynchronous
+async def test_a_client_is_told_when_its_variables_are_gone(make_executor, monkeypatch):
+    monkeypatch.setattr(clients, "_MOST_CLIENTS", 1)
+    async with served(make_executor()) as url:
+        async with Client(f"{url}?client=me") as me, Client(f"{url}?client=other") as other:
+            await run(me, "mine = 41"), await run(other, "1")
+            assert "variables and state are gone" in await run(me, "2")
+            assert await run(me, "3") == "3"
+        for code, is_told in [("mine = 41", False), ("mine", True), ('state.get("k")', True)]:
+            async with Client(url, mode="legacy") as anew:
+                assert ("state of any earlier one are gone" in await run(anew, code)) == is_told
+                assert "gone" not in await run(anew, "unknown_name")
+
+
+@asynchronous
+async def test_many_large_pictures_are_scaled_into_one_bounded_reply(make_executor):
+    noise, encoded = random.Random(1).randbytes(2400 * 300 * 3), io.BytesIO()
+    PIL.Image.frombytes("RGB", (2400, 300), noise).save(encoded, "PNG", compress_level=0)
+    registry = Registry()
+    registry.tool(lambda: Image(encoded.getvalue()), name="screenshot", effect="read")
+    registry.tool(lambda size: Image(bytes(size)), name="junk", effect="read")
+    async with served(make_executor(registry)) as url, Client(url, mode="legacy") as client:
+        reply = await client.call_tool("run_python", {"code": "for _ in range(12): screenshot()"})
+        text, *pictures = reply.content
+        sizes = {PIL.Image.open(io.BytesIO(base64.b64decode(picture.data))).size for picture in pictures}
+        assert len(pictures) == 12 and max(max(sizes)) <= 2000 and len(reply.model_dump_json()) < 5_000_000
+        assert "12 of the pictures had to be scaled down" in text.text
+        text = await run(client, "for _ in range(24): junk(1)\njunk(5_000_000)")
+        assert "last 20 of the 25" in text and "1 of the pictures could not be made small" in text
+
+
+@asynchronous
+async def test_a_client_that_cuts_each_text_can_still_find_300_tools_and_all_instructions(connect, unruly):
+    names = [f"adjust_the_setting_{number}_of_a_scene" for number in range(300)]
+    instructions = " ".join(f"Rule {number}." for number in range(540))
+    executor = connect(editor=unruly.having(tools=names, instructions=instructions))
+    async with served(executor) as url, Client(url) as client:
+        texts = [client.instructions, *(tool.description for tool in (await client.list_tools()).tools)]
+        seen = " ".join(text[:2048] for text in texts)
+        assert set(re.findall(r"adjust\w*", seen)) <= set(names) and '"instructions"' in seen
+        listed = (await client.call_tool("read_tools", {})).content[0].text
+        assert re.findall(r"adjust\w*", listed) == names
+        assert (
+            instructions
+            in (await client.call_tool("read_tools", {"names": ["instructions"]})).content[0].text
+        )
+
+
+@asynchronous
+async def test_calls_that_are_answered_may_go_on_long_after_the_script_s_own_time(
+    connect, unruly, make_executor
+):
+    registry = connect(editor=unruly.having(tools=["scene_add", "stall"])).registry
+    limits, reports = Limits(seconds=600, script_seconds=1, call_seconds=1.5), []
+
+    async def on_progress(progress, total, message):
+        reports.append(message)
+
+    async with served(make_executor(registry, limits=limits)) as url, Client(url) as client:
+        code = {"code": "for n in range(10): scene_add(name='a', seconds=0.3)"}
+        assert not (await client.call_tool("run_python", code, progress_callback=on_progress)).is_error
+        assert any("at call" in report for report in reports)
+        assert "outside its tool calls" in await run(client, "while True: pass")
+        assert "stall gave no answer" in await run(client, "stall()")
 
 
 @asynchronous

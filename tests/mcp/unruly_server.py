@@ -44,7 +44,8 @@ stalled, scene = [], []
 def send(**message):
     if "floats" in QUIRKS and isinstance(message.get("id"), int):
         message["id"] = float(message["id"])
-    print(json.dumps({"jsonrpc": "2.0", **message}) + "\n", end="", flush=True)
+    line = json.dumps({"jsonrpc": "2.0", **message}).replace('"VERBATIM"', GIVEN.get("verbatim", ""))
+    print(line + "\n", end="", flush=True)
 
 
 def text(value):
