@@ -3,7 +3,6 @@ var lamps = Scene.Objects.Where(o => o.Prefab == "lamp").ToList();
 foreach (var lamp in lamps)
 {
     PlaceObject(prefab: "rock", position: lamp.Position, name: $"Base of {lamp.Name}");
-    Undo.Record(lamp);
     lamp.Position += Vector3.Up;
 }
 return lamps.Select(lamp => lamp.Name);

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from hybrid.csharp.sdk.build import compile_csharp, runtime_config, sources_of
-from hybrid.csharp.sdk.cache import make_once
+from hybrid.csharp.sdk.cache import build_once
 from hybrid.csharp.sdk.toolchain import Sdk, cache_dir, require_sdk
 from hybrid.dispatch.errors import HostError
 
@@ -38,7 +38,7 @@ def build(sdk: Sdk, references: list[Path], scripts: list[Path]) -> Path:
         compile_csharp(sdk, folder / program.name, sources, references, ["-target:exe", "-langversion:9"])
         (folder / "SampleEditor.runtimeconfig.json").write_text(runtime_config(sdk), encoding="utf-8")
 
-    make_once(program.parent, fill, program.is_file)
+    build_once(program.parent, fill)
     return program
 
 

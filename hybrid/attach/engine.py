@@ -4,9 +4,10 @@ import base64
 import hashlib
 import json
 import os
+import re
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hybrid.attach.finder import Finder
 from hybrid.attach.handshake import Announcement
@@ -15,6 +16,7 @@ from hybrid.attach.stream import SnippetStream
 from hybrid.attach.transaction import EditorTransaction
 from hybrid.catalog.catalog import Catalog
 from hybrid.csharp.client.compilation import Compilation
+from hybrid.csharp.client.connection import Host
 from hybrid.csharp.client.pool import hosts
 from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.errors import HostError
@@ -28,6 +30,7 @@ from hybrid.remote.run_pb2 import Start
 
 _KEPT_BUILDS = 32
 _TIMED_REGEX = "Regex = Hybrid.Scripting.TimedRegex"
+_UNKNOWN_NAME = re.compile(r"\bCS0(012|103|234|246):")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,12 @@ class _Build:
     compilation_key: str
     bindings: bytes
     compiled: Compiled
+
+    def refusal(self) -> Outcome:
+        outcome = read_outcome(self.compiled.refusal)
+        if self.editor.unlocated and _UNKNOWN_NAME.search(self.compiled.refusal.failure.message):
+            return replace(outcome, notes=(*outcome.notes, _unlocated(self.editor)))
+        return outcome
 
 
 class AttachedEngine:
@@ -64,7 +73,7 @@ class AttachedEngine:
         start = start_message(code, run.state_json, run.limits, run.args_json)
         build = self._build(start, run.catalog, editor, run.limits)
         if build.compiled.HasField("refusal"):
-            return read_outcome(build.compiled.refusal)
+            return build.refusal()
         run.begin()
         return self._transaction_of(run).ask(True, lambda request: self._run(request, start, build, run))
 
@@ -79,13 +88,13 @@ class AttachedEngine:
             with run.clock_paused():
                 build = self._build(start, run.catalog, connection.announcement, run.limits)
             if build.compiled.HasField("refusal"):
-                return read_outcome(build.compiled.refusal)
+                return build.refusal()
         if build.compilation_key not in connection.bindings_sent:
             name = f"Hybrid.Bindings.{build.compilation_key}"
             request.send("bindings", base64.b64encode(build.bindings), name=name)
             connection.bindings_sent.add(build.compilation_key)
         key = hashlib.sha256((build.compilation_key + start.code).encode()).hexdigest()
-        stream = SnippetStream(request, key, json.loads(build.compiled.snippet_json))
+        stream = SnippetStream(request, run, key, json.loads(build.compiled.snippet_json))
         run.journal.acts_directly = self._transaction_of(run).ran_snippet = True
         try:
             # The user's editor is never killed: a snippet that is slow to stop is waited for.
@@ -99,7 +108,8 @@ class AttachedEngine:
             if self._latest is None or self._latest[0] is not catalog or self._latest[1] is not editor:
                 references = list(filter(os.path.isfile, editor.assemblies))
                 if not references:
-                    raise HostError(f"None of the assemblies of {editor.name} can be read from here.")
+                    unreadable = f"None of the assemblies of {editor.name} can be read from here."
+                    raise HostError(_unlocated(editor) if editor.unlocated else unreadable)
                 allow, usings = [*editor.allow, *self._allow], [*editor.usings, _TIMED_REGEX]
                 compilation = Compilation.of(catalog, allow, references, usings)
                 self._latest = catalog, editor, compilation
@@ -107,10 +117,26 @@ class AttachedEngine:
             compilation = self._latest[2]
             if (build := self._builds.pop(start.code, None)) is None:
                 with hosts.borrow(limits.memory_mb) as host:
-                    build = _Build(
-                        editor, compilation.key, host.bind(compilation), host.compile(compilation, start)
-                    )
+                    bindings = _bind(host, compilation, editor)
+                    build = _Build(editor, compilation.key, bindings, host.compile(compilation, start))
             self._builds[start.code] = build
             if len(self._builds) > _KEPT_BUILDS:
                 del self._builds[next(iter(self._builds))]
             return build
+
+
+def _bind(host: Host, compilation: Compilation, editor: Announcement) -> bytes:
+    try:
+        return host.bind(compilation)
+    except HostError as error:
+        if not editor.unlocated:
+            raise
+        raise HostError(f"{_unlocated(editor)} {error}") from error
+
+
+def _unlocated(editor: Announcement) -> str:
+    names = ", ".join(editor.unlocated[:5]) + ", ..." * (len(editor.unlocated) > 5)
+    return (
+        f"C# cannot use these assemblies, which {editor.name} loaded from memory: {names}. "
+        "RunnerOptions.LocateAssembly can tell the runner their files."
+    )

@@ -35,6 +35,8 @@ class Announcement:
     allow: list[str]
     features: Sequence[str] = ()
     """The optional parts of the protocol that it has. These come in the frame's header."""
+    unlocated: Sequence[str] = ()
+    """The names of assemblies whose files it does not know, also from the header."""
 
 
 def shake_hands(project_dir: Path) -> tuple[socket.socket, BinaryIO, Announcement]:
@@ -56,7 +58,8 @@ def shake_hands(project_dir: Path) -> tuple[socket.socket, BinaryIO, Announcemen
         proof = str(welcome.header.get("proof")).encode(errors="replace")
         if not hmac.compare_digest(proof, _sign(secret, f"editor {ours}").encode()):
             raise ConnectionError(f"what answers at the port in {ENDPOINT_FILE} does not know the secret")
-        announcement = Announcement(**json.loads(welcome.body), features=welcome.header.get("features", ()))
+        optional = {key: welcome.header.get(key, ()) for key in ("features", "unlocated")}
+        announcement = Announcement(**json.loads(welcome.body), **optional)
         connected.settimeout(None)
         on_failure.pop_all()
     return connected, incoming, announcement

@@ -1,29 +1,39 @@
 """A snippet's frames, as the messages of `protos/run.proto`."""
 
 import json
+from time import perf_counter
 from typing import Any
 
 from hybrid.attach.request import Request
+from hybrid.catalog.errors import ToolError
 from hybrid.csharp.rpc.protocol import finished_of
-from hybrid.dispatch.errors import HostError
+from hybrid.dispatch import journal
+from hybrid.dispatch.errors import HostError, Stopped
+from hybrid.dispatch.result import failure_of
+from hybrid.dispatch.run import Run
 from hybrid.remote.run_pb2 import Call, Down, Output, Up
 
 
 class SnippetStream:
-    """A `relay.Stream`. The editor loads the snippet only if it has not seen `key` before."""
+    """A `relay.Stream`. The editor loads the snippet only if it has not seen `key` before.
 
-    def __init__(self, request: Request, key: str, snippet: dict[str, Any]) -> None:
+    An irreversible call of the editor's own API is no message of the run. It is put to the gate here.
+    """
+
+    def __init__(self, request: Request, run: Run, key: str, snippet: dict[str, Any]) -> None:
         self._request = request
+        self._run = run
         self._key = key
         self._snippet = snippet
+        self._admitted: dict[int, journal.Call] = {}
 
     def send(self, message: Down) -> None:
         send, reply = self._request.send, message.reply
         match message.WhichOneof("message"):
             case "start":
                 start = message.start
-                limits, args = json.loads(start.limits_json), start.args_json.decode()
-                send("run", start.state_json, key=self._key, snippet=self._snippet, limits=limits, args=args)
+                fields = {"limits": json.loads(start.limits_json), "args": start.args_json.decode()}
+                send("run", start.state_json, key=self._key, snippet=self._snippet, hooked=True, **fields)
             case "reply" if reply.HasField("failure"):
                 failure = reply.failure
                 send("refuse", failure.message.encode(), call=reply.id, kind=failure.kind, tool=failure.tool)
@@ -33,16 +43,35 @@ class SnippetStream:
                 send("stop")
 
     def receive(self) -> Up:
-        frame = self._request.receive()
-        match frame.header:
-            case {"type": "call", "call": id_, "tool": tool, "line": line, "overlap": overlap}:
-                return Up(call=Call(id=id_, tool=tool, arguments_json=frame.body, line=line, overlap=overlap))
-            case {"type": "output"}:
-                return Up(output=Output(text=frame.text))
-            case {"type": "result"}:
-                return Up(finished=finished_of(json.loads(frame.body)))
-        raise HostError(f"The editor could not run the snippet: {frame.text}")
+        while True:
+            frame = self._request.receive()
+            match frame.header:
+                case {"type": "call", "call": id_, "tool": tool, "line": line, "overlap": overlap}:
+                    call = Call(id=id_, tool=tool, arguments_json=frame.body, line=line, overlap=overlap)
+                    return Up(call=call)
+                case {"type": "admit", "call": id_, "tool": member, "line": line}:
+                    self._admit(id_, member, frame.body, line)
+                case {"type": "made", "call": id_} if made := self._admitted.pop(id_, None):
+                    made.status, made.error = "crashed" if frame.body else "done", frame.text
+                    made.ended = perf_counter()
+                case {"type": "output"}:
+                    return Up(output=Output(text=frame.text))
+                case {"type": "result"}:
+                    return Up(finished=finished_of(json.loads(frame.body)))
+                case _:
+                    raise HostError(f"The editor could not run the snippet: {frame.text}")
 
     def kill(self) -> None:
         """Nobody will serve the snippet any more, so it must not wait for a reply."""
         self._request.send("stop")
+
+    def _admit(self, id_: int, member: str, arguments_json: bytes, line: int) -> None:
+        try:
+            self._admitted[id_] = self._run.gate.admit(member, arguments_json, line or None)
+        except ToolError as error:
+            failure = failure_of(error)
+            self._request.send("refuse", failure.message.encode(), call=id_, kind=failure.kind, tool=member)
+        except Stopped:
+            pass  # the relay tells the snippet
+        else:
+            self._request.send("reply", b"%d" % id_, call=id_)

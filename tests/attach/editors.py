@@ -2,6 +2,7 @@
 
 import json
 import queue
+import runpy
 import shutil
 import subprocess
 import sys
@@ -11,17 +12,18 @@ from pathlib import Path
 
 import psutil
 
-from tests.support import ROOT
+from hybrid.csharp.sdk import toolchain
+from tests.support import ROOT, require
 
 PATIENCE = 60
 
 
-class SampleEditor:
-    def __init__(self, project, runtime, *options):
+class EditorProcess:
+    """A program that takes one command a line, and answers each with a line of JSON."""
+
+    def __init__(self, project, *command):
         self.project = project
-        self._command = [sys.executable, ROOT / "examples/sample_editor/start.py", project]
-        self._command += ["--runtime", runtime, *options]
-        shutil.copytree(Path(__file__).parent / "scripts", project / "Scripts", dirs_exist_ok=True)
+        self._command = command
 
     def start(self):
         with (self.project / "log").open("w") as log:
@@ -68,6 +70,20 @@ class SampleEditor:
         self.process.kill()
         self.process.wait(PATIENCE)
         self.process.stdin.close()
+
+
+class SampleEditor(EditorProcess):
+    def __init__(self, project, runtime, *options):
+        start = ROOT / "examples/sample_editor/start.py"
+        super().__init__(project, sys.executable, start, project, "--runtime", runtime, *options)
+        shutil.copytree(Path(__file__).parent / "scripts", project / "Scripts", dirs_exist_ok=True)
+
+
+def require_mono():
+    """The SDK, Mono's program, and its assemblies."""
+    sdk = require(toolchain.find_sdk(), "a .NET SDK (`hybrid doctor` installs one)")
+    require(shutil.which("mono"), "Mono")
+    return sdk, *runpy.run_path(str(ROOT / "examples/sample_editor/start.py"))["find_mono"]()
 
 
 def eventually(holds):

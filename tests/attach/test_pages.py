@@ -17,7 +17,7 @@ def fragments(page, language):
     [
         ("attach.md", ["examples/sample_editor/raise_lamps.cs"]),
         ("runner.md", [f"examples/sample_editor/App/{name}.cs" for name in ("Program", "SceneTools")]),
-        ("unity.md", ["tests/attach/unity/MyTools.cs"]),
+        ("unity.md", ["tests/attach/unity/GameEditor/MyTools.cs"]),
     ],
 )
 def test_fragments_are_excerpts(page, sources):

@@ -55,8 +55,8 @@ def test_a_failure_at_call_120_restores_the_editor(editor, attach):
     assert editor.scene() == before
 
 
-def test_a_failed_snippet_warns_of_unrecorded_changes(editor, attach):
-    executor = attach(editor)
+def test_a_failed_snippet_warns_of_unrecorded_changes(start_editor, attach, runtime):
+    executor = attach(start_editor(runtime, files=["no-recorder"]))
     result = executor.run(
         'Scene.Find("Oak").Tag = "oops";\nvoid Fail() =>\n  throw new Exception("no");\nFail();', "csharp"
     )

@@ -35,11 +35,62 @@ def run_with(specs, code):
 def test_awkward_tool_and_parameter_names():
     names = ["get-node", "class", "_ping", "3d.view", "state", "to_string", "load", "load_async", "日本"]
     schema = record({"from": {}, "params": {}, "my-id": {}, "myId": {}, AWKWARD: {}})
-    calls = "GetNode Class Ping _3dView State_ ToString_ Load LoadAsync_ _".split()  # noqa: SIM905
-    code = "".join(f"{call}(from: 1, @params: 2, myId_: 3, myId: 4, _0: 5);" for call in calls)
+    calls = "GetNode Class Ping _3dView State_ ToString_ Load LoadAsync_ 日本".split()  # noqa: SIM905
+    code = "".join(f"{call}(from: 1, @params: 2, myId_: 3, myId: 4, é0: 5);" for call in calls)
     result = run_with([{"name": name, "inputSchema": schema} for name in names], code)
     arguments = {"from": 1, "params": 2, "my-id": 3, "myId": 4, AWKWARD: 5}
     assert [(call.tool, call.arguments) for call in result.calls] == [(name, arguments) for name in names]
+
+
+def test_names_in_other_scripts():
+    fields = {"名前": {"type": "string"}, "размер_поля": {"type": "integer"}, "काम": {}, "कम": {}}
+    specs = [
+        {"name": name, "inputSchema": record(fields), "outputSchema": record(fields)}
+        for name in ("创建对象", "создать_объект")
+    ]
+    code = """
+        var made = 创建对象(名前: "木", размерПоля: 2, काम: 3, कम: 4);
+        var again = await Tools.СоздатьОбъектAsync(名前: made.名前, размерПоля: made.РазмерПоля + 1);
+        var loose = Json.From(made);
+        return [again.名前, again.РазмерПоля, made.कम, loose.Member("काम"), loose.Member("कम_")];
+    """
+    result = run_with(specs, code)
+    assert [call.tool for call in result.calls] == ["创建对象", "создать_объект"]
+    assert result.value == ["木", 3, 4, 3, 4]
+
+
+POINT = record({axis: {"type": "number"} for axis in "xyz"})
+NUMBERS = {"type": "array", "items": {"type": "number"}}
+XYZ = {"x": 1, "y": 2, "z": 3}
+
+
+@pytest.mark.parametrize(
+    ("schema", "anonymous", "vector"),
+    [
+        ({"anyOf": [POINT, NUMBERS]}, XYZ, [1, 2, 3]),
+        ({"type": ["array", "object"]}, XYZ, [1, 2, 3]),
+        ({"anyOf": [NUMBERS, {"type": "object"}, {"type": "null"}]}, XYZ, [1, 2, 3]),
+        ({}, XYZ, [1, 2, 3]),
+        (POINT, XYZ, XYZ),
+        (NUMBERS, [1, 2, 3], [1, 2, 3]),
+    ],
+)
+def test_an_anonymous_object_is_an_object_unless_only_an_array_will_do(schema, anonymous, vector):
+    spec = {"name": "go", "inputSchema": record({"at": schema, "all": {"type": "array", "items": schema}})}
+    calls = run_with(
+        [spec],
+        "Go(at: new { x = 1, y = 2, z = 3 }, all: [new { x = 1, y = 2, z = 3 }, new Vector3(1, 2, 3)]);",
+    ).calls
+    assert calls[0].arguments == {"at": anonymous, "all": [anonymous, vector]}
+
+
+def test_args_beside_a_tool_of_that_name():
+    registry = Registry()
+    registry.add_schema({"name": "args"}, lambda _: 5)
+    with Executor(registry) as executor:
+        code = 'Args["n"] = 1 + Args["n"].GetValue<int>(); return [Args["n"], Args["none"] ?? 0, Args()];'
+        assert [executor.run(code, "csharp", args={"n": 2}).value for _ in range(2)] == [[3, 0, 5]] * 2
+        assert executor.run("Args", "csharp").value == {}
 
 
 def test_tools_named_like_what_snippets_use():

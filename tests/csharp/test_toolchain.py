@@ -1,6 +1,7 @@
 """Finding an SDK, and filling the cache safely. No test downloads anything."""
 
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -112,6 +113,22 @@ def test_a_cache_that_cannot_be_written_names_the_setting(sdk, monkeypatch, tmp_
     monkeypatch.setenv("HYBRID_CACHE_DIR", str(tmp_path / "file" / "cache"))
     with pytest.raises(HostError, match="HYBRID_CACHE_DIR"):
         build.build_host(sdk)
+
+
+@pytest.mark.parametrize("name", [build.HOST_ASSEMBLY, build.RUNTIME_ASSEMBLY, build.RUNTIME_CONFIG])
+@pytest.mark.parametrize("kept", [0, 40, None], ids=["emptied", "cut short", "lost"])
+def test_a_damaged_file_in_the_cache_is_rebuilt(sdk, monkeypatch, tmp_path, name, kept):
+    good = build.build_host(sdk)
+    monkeypatch.setenv("HYBRID_CACHE_DIR", str(tmp_path))
+    builds = []
+    monkeypatch.setattr(
+        build, "_build", lambda _, to: builds.append(shutil.copytree(good, to, dirs_exist_ok=True))
+    )
+    file = build.build_host(sdk) / name
+    file.unlink() if kept is None else file.write_bytes(file.read_bytes()[:kept])
+    for _ in range(2):
+        build.build_host(sdk)
+    assert (len(builds), file.read_bytes()) == (2, (good / name).read_bytes())
 
 
 def test_a_build_is_keyed_by_sources_and_sdk(sdk, monkeypatch, tmp_path):

@@ -1,4 +1,5 @@
 using System.IO;
+using Hybrid.Host.Hooking;
 using Hybrid.Host.Instrumenting;
 using Hybrid.Host.Policy;
 
@@ -34,6 +35,8 @@ internal sealed class CompilerSetup
         OutputKind.DynamicallyLinkedLibrary, optimizationLevel: OptimizationLevel.Debug, warningLevel: 0, concurrentBuild: false);
 
     private readonly Lazy<CSharpCompilation> _wide;
+    private readonly TypeIndex _types;
+    private readonly string[] _usings;
 
     /// <exception cref="InvalidOperationException">The bindings do not compile against the target.</exception>
     public CompilerSetup(string key, string bindingsSource, Target target, Allowlist allowlist)
@@ -43,6 +46,8 @@ internal sealed class CompilerSetup
         var bindings = MetadataReference.CreateFromImage(Bindings);
         Narrow = Base([.. target.Common, bindings], target.CommonUsings);
         _wide = new(() => Base([.. target.All, bindings], target.AllUsings));
+        Effects = IsForeign && new ApiEffects(allowlist.Rules) is { NeedHooks: true } effects ? effects : null;
+        (_types, _usings) = (new TypeIndex(Narrow), target.AllUsings);
         var tools = ((IAssemblySymbol)Narrow.GetAssemblyOrModuleSymbol(bindings)!).GetTypeByMetadataName("Tools")!;
         ToolNames = [.. tools.MemberNames];
         var types = tools.GetTypeMembers("Types").Single().GetTypeMembers();
@@ -58,6 +63,9 @@ internal sealed class CompilerSetup
     /// <inheritdoc cref="Target.IsForeign"/>
     public bool IsForeign { get; }
 
+    /// <summary>Null unless snippets run in an application that wants to hear of their changes.</summary>
+    public ApiEffects? Effects { get; }
+
     public byte[] Bindings { get; }
 
     public HashSet<string> ToolNames { get; }
@@ -69,6 +77,18 @@ internal sealed class CompilerSetup
     public CSharpCompilation Narrow { get; }
 
     public CSharpCompilation Wide => _wide.Value;
+
+    /// <summary>Whether one of the framework's namespaces that <see cref="Wide"/> imports has a type of this name.</summary>
+    public bool IsFrameworkType(SimpleNameSyntax name) => IsForeign && _usings.Any(space =>
+        Narrow.GetTypeByMetadataName($"{space}.{name.Identifier.ValueText}{(name.Arity > 0 ? "`" + name.Arity : "")}")
+            is { DeclaredAccessibility: Accessibility.Public });
+
+    /// <summary>The application's types that a name may mean if its namespace was not imported. Allowed ones shut out the rest.</summary>
+    public List<INamedTypeSymbol> TypesNamed(SimpleNameSyntax name)
+    {
+        var types = IsForeign ? _types.Named(name) : [];
+        return types.FindAll(type => Allowlist.Allows(ApiName.Of(type))) is [_, ..] allowed ? allowed : types;
+    }
 
     private static byte[] CompileBindings(string key, string source, Target target)
     {
@@ -98,6 +118,6 @@ internal sealed class CompilerSetup
             prelude += "\nnamespace System.Runtime.CompilerServices { static class IsExternalInit { } }";
         }
 
-        return empty.AddSyntaxTrees(SourceEdits.Parse(prelude));
+        return empty.AddSyntaxTrees(SourceEdits.Parse(prelude, "prelude"));
     }
 }

@@ -101,6 +101,11 @@ internal sealed class ErrorExplainer(Compilation? compilation, CompilerSetup set
             return " Snippets run outside the engine: use the tools, MathF and System.Numerics.";
         }
 
+        if (id is "CS0103" or "CS0246" && setup.TypesNamed((SimpleNameSyntax)node) is [_, _, ..] namesakes)
+        {
+            return $" Say which is meant: {string.Join(", ", namesakes.Take(ErrorsShown).Select(type => type.ToDisplayString()).Order())}.";
+        }
+
         var access = node.Parent is MemberAccessExpressionSyntax parent && parent.Name == node ? parent : null;
         if (id is "CS0103" or "CS0117" && (access ?? node).Parent is InvocationExpressionSyntax call
             && Preprocessor.ToolName(call) is not null)

@@ -34,7 +34,7 @@ internal sealed class ErrorFixer(SemanticModel model, CompilerSetup setup)
 
     private static bool IsRecord(string type) => type.StartsWith("Tools.Types.", StringComparison.Ordinal);
 
-    private static bool IsVector(string type) => !IsRecord(type) && Regex.IsMatch(type, @"\.(Vector[234]|Quaternion|Color)$");
+    private static bool IsVector(string type) => !IsRecord(type) && Regex.IsMatch(type, @"\.(Vector[234](Int)?|Quaternion|Color|Rect|Bounds)$");
 
     private static bool IsNumbers(string type) => Regex.IsMatch(type, @"^(double|float|long|int)\[\]$");
 
@@ -92,6 +92,12 @@ internal sealed class ErrorFixer(SemanticModel model, CompilerSetup setup)
                 when setup.TypeNames.Contains(name.Identifier.Text):
                 _edits.Insert(name.SpanStart, "global::Tools.Types.");
                 break;
+            case ("CS0246" or "CS0103", SimpleNameSyntax name, _):
+                FixUnknown(name);
+                break;
+            case ("CS0229", IdentifierNameSyntax { Identifier.Text: "Args", Parent: not InvocationExpressionSyntax } name, _):
+                _edits.Insert(name.SpanStart, "global::Hybrid.Scripting.Globals.");
+                break;
             case ("CS0118", IdentifierNameSyntax { Parent: InvocationExpressionSyntax } name, _)
                 when setup.ToolNames.Contains(name.Identifier.Text):
                 _edits.Insert(name.SpanStart, "global::Tools.");
@@ -103,6 +109,25 @@ internal sealed class ErrorFixer(SemanticModel model, CompilerSetup setup)
             case ("CS0104", SimpleNameSyntax name, _):
                 FixAmbiguity(name);
                 break;
+        }
+    }
+
+    /// <summary>Supplies a missing <c>using</c>, or the class before a method that an engine's scripts inherit, such as Instantiate.</summary>
+    private void FixUnknown(SimpleNameSyntax name)
+    {
+        if (name.Parent is InvocationExpressionSyntax or ArgumentSyntax)
+        {
+            if (setup.Effects?.RecordedType is { } root && model.Compilation.GetTypeByMetadataName(root)?
+                .GetMembers(name.Identifier.ValueText).Any(member => member is IMethodSymbol { IsStatic: true }) == true)
+            {
+                _edits.Insert(name.SpanStart, $"global::{root}.");
+            }
+        }
+        else if (name.FirstAncestorOrSelf<UsingDirectiveSyntax>() is null && !setup.IsFrameworkType(name)
+            && (SyntaxFacts.IsInTypeOnlyContext(name) || (name.Parent is MemberAccessExpressionSyntax && char.IsUpper(name.Identifier.ValueText[0])))
+            && setup.TypesNamed(name) is [var meant])
+        {
+            _edits.Insert(name.SpanStart, $"global::{meant.ContainingNamespace}.");
         }
     }
 

@@ -1,14 +1,16 @@
 using System.Collections.Immutable;
+using System.Globalization;
 using System.IO;
 using System.Reflection.Metadata;
 using System.Reflection.PortableExecutable;
+using Hybrid.Host.Hooking;
 using Hybrid.Host.Instrumenting;
 using Hybrid.Host.Policy;
 using Microsoft.CodeAnalysis.Emit;
 
 namespace Hybrid.Host.Compiling;
 
-/// <summary>From text to a checked, instrumented assembly: parse, adapt, compile, fix, check, instrument.</summary>
+/// <summary>From text to a checked, instrumented assembly: parse, adapt, compile, fix, check, hook, instrument.</summary>
 internal sealed class SnippetCompiler(CompilerSetup setup, string code)
 {
     private const int MostAttempts = 6;
@@ -35,14 +37,15 @@ internal sealed class SnippetCompiler(CompilerSetup setup, string code)
         for (var attempt = 1; ; attempt++)
         {
             var compilation = basis.AddSyntaxTrees(trees);
-            var (image, symbols) = (new MemoryStream(), new MemoryStream());
-            var result = compilation.Emit(image, symbols, options: s_emitOptions);
-            if (result.Success)
+            var emitted = Emit(compilation);
+            var errors = emitted.Errors;
+            if (errors.Count == 0)
             {
-                return Finish(compilation, trees, parsed.GetRoot(), image.ToArray(), symbols.ToArray());
+                Check(compilation, trees, parsed.GetRoot(), emitted.Image);
+                var hooked = setup.Effects is { } effects ? HookWeaver.Weave(compilation, trees, effects) : null;
+                return Instrument(hooked is null ? emitted : EmitHooked(basis.AddSyntaxTrees(hooked)), parsed.GetRoot());
             }
 
-            var errors = result.Diagnostics.Where(SourceEdits.IsError).ToList();
             SyntaxTree[] repaired = [.. trees.Select(tree =>
                 new ErrorFixer(compilation.GetSemanticModel(tree), setup).Fix(errors))];
             if (!repaired.SequenceEqual(trees) && attempt < MostAttempts)
@@ -66,10 +69,26 @@ internal sealed class SnippetCompiler(CompilerSetup setup, string code)
         error.Location.SourceTree?.GetRoot().FindNode(error.Location.SourceSpan)
             .FirstAncestorOrSelf<UsingDirectiveSyntax>() is not null;
 
-    private CompiledSnippet Finish(Compilation compilation, SyntaxTree[] trees, SyntaxNode written, byte[] image, byte[] symbols)
+    private static Emitted Emit(Compilation compilation)
+    {
+        var (image, symbols) = (new MemoryStream(), new MemoryStream());
+        var result = compilation.Emit(image, symbols, options: s_emitOptions);
+        return new Emitted(image.ToArray(), symbols.ToArray(), [.. result.Diagnostics.Where(SourceEdits.IsError)]);
+    }
+
+    /// <summary>A change that the hooks do not fit around is refused, since it would be made unseen.</summary>
+    private static Emitted EmitHooked(Compilation compilation) => Emit(compilation) switch
+    {
+        { Errors: [var error, ..] } => throw new RefusedException(new Failure("policy",
+            "This code changes the editor in a way that Hybrid cannot follow. Write the change as a plain call or assignment, "
+                + $"with no spans or ref variables. ({error.GetMessage(CultureInfo.InvariantCulture)})",
+            error.Location.SourceTree?.HasHiddenRegions() == false ? error.Location.GetLineSpan().StartLinePosition.Line + 1 : 0)),
+        var emitted => emitted,
+    };
+
+    private void Check(Compilation compilation, SyntaxTree[] trees, SyntaxNode written, byte[] image)
     {
         using var pe = new PEReader(ImmutableArray.Create(image));
-        using var pdb = MetadataReaderProvider.FromPortablePdbImage(ImmutableArray.Create(symbols));
         var refused = setup.Allowlist.Audit(pe.GetMetadataReader());
         if ((refused.Count > 0 || SourceCheck.IsNeeded(written)) && _check.FirstRefusal(compilation, trees) is { } refusal)
         {
@@ -79,12 +98,17 @@ internal sealed class SnippetCompiler(CompilerSetup setup, string code)
         // A type that the source never names can be left in a signature, where it does nothing. A member cannot.
         if (refused.Find(name => name.Member != "") is { Type: not null } implied)
         {
-            throw new RefusedException(SourceCheck.Refusal(implied.ToString(), 0));
+            throw new RefusedException(new Failure("policy", _check.Refusal(implied)));
         }
+    }
 
+    private CompiledSnippet Instrument(Emitted emitted, SyntaxNode written)
+    {
+        using var pe = new PEReader(ImmutableArray.Create(emitted.Image));
+        using var pdb = MetadataReaderProvider.FromPortablePdbImage(ImmutableArray.Create(emitted.Symbols));
         var blocks = written.DescendantNodes().OfType<SimpleNameSyntax>()
             .Any(name => s_blocking.Contains(name.Identifier.ValueText));
-        return Instrumenter.Instrument(image, pe, pdb.GetMetadataReader(), setup.Key + code, blocks)
+        return Instrumenter.Instrument(emitted.Image, pe, pdb.GetMetadataReader(), setup.Key + code, blocks)
             ?? throw new RefusedException(new Failure("syntax",
                 "There is nothing to run: write top-level statements, or a class with a Main method.", 1));
     }
@@ -109,4 +133,6 @@ internal sealed class SnippetCompiler(CompilerSetup setup, string code)
             }
         }
     }
+
+    private sealed record Emitted(byte[] Image, byte[] Symbols, List<Diagnostic> Errors);
 }

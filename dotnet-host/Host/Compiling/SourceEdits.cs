@@ -11,7 +11,8 @@ internal sealed class SourceEdits(SyntaxTree tree)
 
     public bool Changed => _edits.Count > 0;
 
-    public static SyntaxTree Parse(string text) => CSharpSyntaxTree.ParseText(text, s_options, encoding: Encoding.UTF8);
+    /// <summary>Each tree of a compilation needs a path of its own, or Roslyn searches all references for duplicates.</summary>
+    public static SyntaxTree Parse(string text, string path = "") => CSharpSyntaxTree.ParseText(text, s_options, path, Encoding.UTF8);
 
     public static bool IsError(Diagnostic diagnostic) => diagnostic.Severity == DiagnosticSeverity.Error;
 
@@ -51,6 +52,6 @@ internal sealed class SourceEdits(SyntaxTree tree)
             }
         }
 
-        return Parse(text.Append(old, copied, old.Length - copied).ToString());
+        return Parse(text.Append(old, copied, old.Length - copied).ToString(), tree.FilePath);
     }
 }

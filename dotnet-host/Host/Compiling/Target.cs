@@ -26,10 +26,10 @@ internal sealed class Target
 
     private readonly Lazy<MetadataReference[]> _all;
 
-    private Target(string[] common, Func<IEnumerable<string>> rare, string[] usings)
+    private Target(MetadataReference[] common, Func<IEnumerable<string>> rare, string[] usings)
     {
-        Common = [.. common.Select(Load)];
-        _all = new(() => [.. Common, .. rare().Except(common).Select(Load)]);
+        Common = common;
+        _all = new(() => [.. Common, .. rare().Except(common.Select(reference => reference.Display!)).Select(Load)]);
         CommonUsings = [.. s_commonUsings.Union(usings)];
     }
 
@@ -46,12 +46,13 @@ internal sealed class Target
 
     /// <summary>This process, given the folder of the SDK's reference assemblies.</summary>
     public static Target OfHost(string folder) => new(
-        [.. s_commonAssemblies.Select(name => Path.Combine(folder, name + ".dll")), typeof(Guard).Assembly.Location],
+        [.. s_commonAssemblies.Select(name => Load(Path.Combine(folder, name + ".dll"))), Load(typeof(Guard).Assembly.Location)],
         () => Directory.GetFiles(folder, "*.dll"),
         ["System.Numerics"]);
 
     /// <summary>Another process, given all its assemblies. One of them must hold Hybrid's runtime.</summary>
-    public static Target OfAssemblies(string[] paths, string[] usings) => new(paths, () => [], usings) { IsForeign = true };
+    public static Target OfAssemblies(string[] paths, string[] usings) =>
+        new(References.Load(paths), () => [], usings) { IsForeign = true };
 
     private static MetadataReference Load(string path) => MetadataReference.CreateFromFile(path);
 }

@@ -67,7 +67,7 @@ internal static class TopLevel
         var args = statements.Exists(statement => statement.DescendantTokens().Any(DeclaresArgs)) ? "" : "string[] args";
         code.Insert(statements[0].SpanStart, $"static class {Instrumenter.EntryType} {{ static {result} Run({args}) {{ ");
         code.Insert(statements[^1].Span.End, $" {Ending(statements)} return null; }} }}");
-        return statements.Count == members.Count ? [code.Apply()] : [code.Apply(), types.Apply()];
+        return statements.Count == members.Count ? [code.Apply()] : [code.Apply(), types.Apply().WithFilePath("types")];
     }
 
     public static bool IsFunction(SyntaxNode node) => node is AnonymousFunctionExpressionSyntax or LocalFunctionStatementSyntax;

@@ -1,5 +1,6 @@
 using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
+using Hybrid.Host.Hooking;
 using Hybrid.Host.Policy;
 
 namespace Hybrid.Host.Instrumenting;
@@ -14,7 +15,7 @@ internal sealed class GuardTokens
         foreach (var handle in metadata.MemberReferences)
         {
             var token = MetadataTokens.GetToken(handle);
-            var (type, member) = ApiName.Of(metadata, handle);
+            var (type, member, _) = ApiName.Of(metadata, handle);
             if (type == typeof(Guard).FullName)
             {
                 _guards[member] = token;
@@ -32,8 +33,11 @@ internal sealed class GuardTokens
                 Awaits.Add(token);
             }
         }
+
+        Tools.UnionWith(WrapperTokens(metadata));
     }
 
+    /// <summary>The methods that may send a call to the dispatcher, which wants to know the line.</summary>
     public HashSet<int> Tools { get; } = [];
 
     public HashSet<int> TaskFailures { get; } = [];
@@ -41,4 +45,16 @@ internal sealed class GuardTokens
     public HashSet<int> Awaits { get; } = [];
 
     public int Guard(string name) => _guards[name];
+
+    private static IEnumerable<int> WrapperTokens(MetadataReader metadata)
+    {
+        var methods = metadata.TypeDefinitions.Select(metadata.GetTypeDefinition)
+            .Where(type => metadata.StringComparer.Equals(type.Name, Wrappers.ClassName))
+            .SelectMany(type => type.GetMethods())
+            .Where(method => metadata.StringComparer.StartsWith(metadata.GetMethodDefinition(method).Name, Wrappers.Prefix))
+            .Select(method => (EntityHandle)method).ToHashSet();
+        var generic = Enumerable.Range(1, metadata.GetTableRowCount(TableIndex.MethodSpec)).Select(MetadataTokens.MethodSpecificationHandle)
+            .Where(use => methods.Contains(metadata.GetMethodSpecification(use).Method));
+        return methods.Concat(generic.Select(use => (EntityHandle)use)).Select(MetadataTokens.GetToken);
+    }
 }

@@ -6,6 +6,7 @@ using System.Reflection.Metadata.Ecma335;
 using System.Reflection.PortableExecutable;
 using System.Security.Cryptography;
 using System.Text;
+using Hybrid.Host.Policy;
 
 namespace Hybrid.Host.Instrumenting;
 
@@ -61,6 +62,7 @@ internal static class Instrumenter
     private static MethodDefinitionHandle EntryPoint(MetadataReader metadata)
     {
         MethodDefinitionHandle main = default;
+        var menuItems = new List<MethodDefinitionHandle>();
         foreach (var handle in metadata.MethodDefinitions)
         {
             var method = metadata.GetMethodDefinition(handle);
@@ -75,10 +77,20 @@ internal static class Instrumenter
             {
                 main = handle;
             }
+
+            if (method.GetCustomAttributes().Any(attribute => IsMenuItem(metadata, attribute)))
+            {
+                menuItems.Add(handle);
+            }
         }
 
-        return main;
+        return main.IsNil && menuItems is [var only] ? only : main;
     }
+
+    /// <summary>Editor scripts are commonly written as a menu command.</summary>
+    private static bool IsMenuItem(MetadataReader metadata, CustomAttributeHandle attribute) =>
+        metadata.GetCustomAttribute(attribute).Constructor is { Kind: HandleKind.MemberReference } constructor
+        && ApiName.Of(metadata, (MemberReferenceHandle)constructor).Type.EndsWith(".MenuItem", StringComparison.Ordinal);
 
     private static void Rename(byte[] image, PEReader pe, string identity)
     {

@@ -4,9 +4,9 @@ namespace Hybrid.Host.Policy;
 
 /// <summary>
 /// A type or member as the allowlist spells it: the outermost type with its namespace and without its arity, and
-/// the member without an accessor's prefix. Both are empty for what the snippet itself declares.
+/// the member without an accessor's prefix. All is empty for what the snippet itself declares.
 /// </summary>
-internal readonly record struct ApiName(string Type, string Member)
+internal readonly record struct ApiName(string Type, string Member, string Assembly = "")
 {
     private static readonly string[] s_accessors = ["get_", "set_", "add_", "remove_"];
 
@@ -25,17 +25,17 @@ internal readonly record struct ApiName(string Type, string Member)
         }
 
         var space = type.ContainingNamespace is { IsGlobalNamespace: false } named ? named.ToDisplayString() + "." : "";
-        return new(space + type.Name, symbol is INamedTypeSymbol ? "" : Bare(symbol.MetadataName));
+        return new(space + type.Name, symbol is INamedTypeSymbol ? "" : Bare(symbol.MetadataName), type.ContainingAssembly?.Name ?? "");
     }
 
     public static ApiName Of(MetadataReader metadata, MemberReferenceHandle handle)
     {
         var member = metadata.GetMemberReference(handle);
-        var type = TypeName(metadata, member.Parent);
-        return new(type, type == "" ? "" : Bare(metadata.GetString(member.Name)));
+        var type = OfType(metadata, member.Parent);
+        return type.Type == "" ? type : type with { Member = Bare(metadata.GetString(member.Name)) };
     }
 
-    public static ApiName Of(MetadataReader metadata, TypeReferenceHandle handle) => new(TypeName(metadata, handle), "");
+    public static ApiName Of(MetadataReader metadata, TypeReferenceHandle handle) => OfType(metadata, handle);
 
     public override string ToString() => Member is "" or ".ctor" ? Type : $"{Type}.{Member}";
 
@@ -44,26 +44,27 @@ internal readonly record struct ApiName(string Type, string Member)
             ? member[found.Length..]
             : member;
 
-    private static string TypeName(MetadataReader metadata, EntityHandle handle)
+    private static ApiName OfType(MetadataReader metadata, EntityHandle handle)
     {
         switch (handle.Kind)
         {
             case HandleKind.TypeReference:
                 var type = metadata.GetTypeReference((TypeReferenceHandle)handle);
                 return type.ResolutionScope.Kind == HandleKind.TypeReference
-                    ? TypeName(metadata, type.ResolutionScope)
-                    : $"{metadata.GetString(type.Namespace)}.{metadata.GetString(type.Name).Split('`')[0]}".TrimStart('.');
+                    ? OfType(metadata, type.ResolutionScope)
+                    : new($"{metadata.GetString(type.Namespace)}.{metadata.GetString(type.Name).Split('`')[0]}".TrimStart('.'), "",
+                        metadata.GetString(metadata.GetAssemblyReference((AssemblyReferenceHandle)type.ResolutionScope).Name));
             case HandleKind.TypeSpecification:
                 var signature = metadata.GetBlobReader(metadata.GetTypeSpecification((TypeSpecificationHandle)handle).Signature);
                 if (signature.ReadSignatureTypeCode() != SignatureTypeCode.GenericTypeInstance)
                 {
-                    return "System.Array";
+                    return new("System.Array", "");
                 }
 
                 signature.ReadSignatureTypeCode();
-                return TypeName(metadata, signature.ReadTypeHandle());
+                return OfType(metadata, signature.ReadTypeHandle());
             default:
-                return "";
+                return new("", "");
         }
     }
 }

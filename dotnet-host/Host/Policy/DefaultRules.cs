@@ -1,10 +1,10 @@
 namespace Hybrid.Host.Policy;
 
-/// <summary>What a snippet may use unless the owner says otherwise, in the notation of <see cref="RuleSet"/>.</summary>
+/// <summary>What a snippet may use unless the owner says otherwise, in the notation of <see cref="RuleTable"/>.</summary>
 internal static class DefaultRules
 {
     /// <summary>Computation only: nothing that reaches outside the process, reflects, or outlives the run.</summary>
-    public static readonly RuleSet Allowed = new(
+    public static readonly RuleTable Allowed = new(
     [
         .. Under("", "Tools Hybrid.Json Hybrid.JsonKind Hybrid.ToolException Hybrid.ToolRecord Hybrid.Scripting"),
         .. Under("System", """
@@ -61,7 +61,7 @@ internal static class DefaultRules
     ]);
 
     /// <summary>What the compiler calls on its own, but a snippet may not.</summary>
-    public static readonly RuleSet CompilerHelpers = new(
+    public static readonly RuleTable CompilerHelpers = new(
     [
         .. Under("", "Hybrid.Runtime.Guard System.Activator.CreateInstance"),
         .. Under("System.Runtime.CompilerServices", """
@@ -76,7 +76,7 @@ internal static class DefaultRules
     public static readonly HashSet<string> HelperNames =
         ["Hybrid", "Activator", "RuntimeHelpers", "Unsafe", "MemoryMarshal", "CollectionsMarshal", "ImmutableCollectionsMarshal"];
 
-    public static readonly RuleSet Dynamic = new(
+    public static readonly RuleTable Dynamic = new(
     [
         .. Under("", """
             Microsoft.CSharp.RuntimeBinder System.Runtime.CompilerServices.CallSite
@@ -84,6 +84,22 @@ internal static class DefaultRules
             System.Dynamic.ExpandoObject
             """),
     ]);
+
+    /// <summary>Why the rest is refused. Only a refusal needs these, so they are made on demand.</summary>
+    public static RuleTable Reasons => new(
+    [
+        .. Because("a snippet has no access to files, except through the tools", "IO.* Xml.*"),
+        .. Because("a snippet has no access to the network, except through the tools", "Net.*"),
+        .. Because("a snippet may not start or end programs, or read their environment", "Diagnostics.Process* Environment AppDomain"),
+        .. Because("reflection would get round the list of what snippets may use", """
+            Reflection.* Type Activator Delegate Exception Linq.Expressions.* Linq.Queryable
+            """),
+        .. Because("it could keep running after the script has ended; use tasks and await", "Threading.* Timers.*"),
+        .. Because("it can write anywhere in memory", "Runtime.InteropServices.* Runtime.CompilerServices.Unsafe"),
+    ]);
+
+    private static IEnumerable<Rule> Because(string reason, string names) =>
+        Under("System", names).Select(name => new Rule(RuleKind.Refuse, name, reason));
 
     private static IEnumerable<string> Under(string parent, string names) =>
         from name in names.Split((char[])[' ', '\r', '\n'], StringSplitOptions.RemoveEmptyEntries)

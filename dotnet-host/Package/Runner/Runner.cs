@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Diagnostics;
+using System.Threading;
 
 namespace Hybrid.Attach
 {
@@ -46,6 +47,10 @@ namespace Hybrid.Attach
             if (_closing)
             {
                 Dispose();
+            }
+            else if (_state.Options.Wake != null && _state.Queue.Has(_ => true))
+            {
+                ThreadPool.QueueUserWorkItem(_ => _state.WakeForWork());
             }
         }
 

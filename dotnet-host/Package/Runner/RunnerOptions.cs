@@ -22,14 +22,47 @@ namespace Hybrid.Attach
         /// <summary>Namespaces that snippets may use, and need not import.</summary>
         public List<string> Namespaces { get; } = new List<string>();
 
-        /// <summary>More rules: "Space", "Space.*", "Space.Type" or "Space.Type.Member", and with "!" in front to refuse.</summary>
+        /// <summary>
+        /// More rules. "NAME" allows, "!NAME" or "!NAME REASON" refuses, and "read NAME", "undoable NAME" or "irreversible NAME"
+        /// says what a call does. A name is "Space", "Space.*", "Space.Type", "Space.Type.Member", "Space.Type.Start*" or "[Assembly]".
+        /// </summary>
         public List<string> Allow { get; } = new List<string>();
 
         /// <summary>All that snippets are compiled against. If empty, the assemblies that are loaded when Hybrid connects.</summary>
         public List<Assembly> Assemblies { get; } = new List<Assembly>();
 
+        /// <summary>The loaded assemblies. Any thread may call it.</summary>
+        public Func<IEnumerable<Assembly>> ListAssemblies { get; set; } = AppDomain.CurrentDomain.GetAssemblies;
+
+        /// <summary>An assembly's file, which one that was loaded from memory does not know itself. Any thread may call it.</summary>
+        public Func<Assembly, string?> LocateAssembly { get; set; } = assembly => assembly.Location;
+
+        /// <summary>Loads a compiled snippet.</summary>
+        public Func<byte[], Assembly> LoadAssembly { get; set; } = Assembly.Load;
+
         /// <summary>Without one, nothing is rolled back and every tool that changes something counts as irreversible.</summary>
         public ITransaction? Transaction { get; set; }
+
+        /// <summary>Without one, a snippet's direct changes are rolled back only if the snippet records them itself.</summary>
+        public IChangeRecorder? Recorder { get; set; }
+
+        /// <summary>
+        /// What happens in place of a snippet's call or write, by "Space.Type.Member" or "Space.Type". The function returns the
+        /// call's result. Use it for changes that take more than a record of the object, such as destroying it.
+        /// </summary>
+        public Dictionary<string, Func<ApiCall, object?>> Interceptors { get; } = new Dictionary<string, Func<ApiCall, object?>>();
+
+        /// <summary>
+        /// Why the editor takes no change just now, as a sentence for the model, or null if it does. It is given the name of
+        /// the tool or member, or "" for a plain write.
+        /// </summary>
+        public Func<string, string?> RefuseChange { get; set; } = _ => null;
+
+        /// <summary>Plain data to show in place of one of the editor's objects, or null for a value that needs none.</summary>
+        public Func<object, object?>? Describe { get; set; }
+
+        /// <summary>Makes the editor call <see cref="Runner.Pump"/> soon, if it sleeps without focus. Other threads call it while work waits.</summary>
+        public Action? Wake { get; set; }
 
         /// <summary>A line for the model's prompt, such as how to record a change for undo.</summary>
         public string Instructions { get; set; } = "";

@@ -37,9 +37,9 @@ namespace Hybrid.ForUnity
         public static void MoveObject(string path, [Description(Place)] Vector3 position)
         {
             var target = Get(path);
-            Undo.RecordObject(target, "Move");
+            UndoGroup.Shared.BeforeChange(target);
             target.position = position;
-            KeepOverrides(target);
+            UndoGroup.Shared.AfterChange(target);
         }
 
         [Tool("Delete an object and its children.", Effect = Effect.Undoable, Group = "objects")]
@@ -51,18 +51,9 @@ namespace Hybrid.ForUnity
             var unique = GameObjectUtility.GetUniqueNameForSibling(null, name);
             var made = create();
             (made.name, made.transform.position) = (unique, position);
-            KeepOverrides(made);
-            KeepOverrides(made.transform);
-            Undo.RegisterCreatedObjectUndo(made, "Place");
+            UndoGroup.Shared.AfterChange(made.transform);
+            UndoGroup.Shared.Created(made);
             return new SceneItem(made.transform);
-        }
-
-        private static void KeepOverrides(UnityEngine.Object changed)
-        {
-            if (PrefabUtility.IsPartOfPrefabInstance(changed))
-            {
-                PrefabUtility.RecordPrefabInstancePropertyModifications(changed);
-            }
         }
 
         private static IEnumerable<Transform> Everything() =>

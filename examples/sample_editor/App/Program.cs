@@ -7,7 +7,7 @@ using Sample.Engine;
 
 namespace Sample
 {
-    /// <summary>Start it with start.py. All that Hybrid needs of an application is in this file and <see cref="UndoStep"/>.</summary>
+    /// <summary>Start it with start.py. All that Hybrid needs of an application is in this file, <see cref="Setup"/> and <see cref="UndoStep"/>.</summary>
     internal static partial class Program
     {
         private static int Main(string[] arguments)
@@ -24,17 +24,11 @@ namespace Sample
                 return 2;
             }
 
-            var options = new RunnerOptions("Sample editor", projectDir)
-            {
-                Namespaces = { "Sample.Engine" },
-                Transaction = new UndoStep(),
-                Instructions = "Scene.Objects lists SceneObjects, with Name, Tag, Prefab, Position, Rotation and Scale. "
-                    + "Call Undo.Record(obj) before changing one, or the change cannot be rolled back.",
-            };
-            options.ToolClasses.AddRange(typeof(Program).Assembly.GetTypes());
-            Configure(options);
-
             var user = new Commands();
+            var options = Setup.Options(projectDir, user);
+            Configure(options);
+            user.SelfTest = () => Setup.SelfTest(options).Report;
+
             while (!user.Quit)
             {
                 using (var runner = Runner.Start(options))

@@ -18,11 +18,12 @@ namespace Sample
         public static void Open(string projectDir)
         {
             s_path = Path.Combine(projectDir, "scene.json");
+            Assets.Folder = Path.Combine(projectDir, "Assets");
             if (!File.Exists(s_path))
             {
                 foreach (var (number, prefab, name) in new[] { (1, "house", "House"), (2, "lamp", "Lamp A"), (3, "lamp", "Lamp B"), (4, "tree", "Oak") })
                 {
-                    var made = Scene.Load(number, prefab);
+                    var made = new SceneObject(number, prefab);
                     (made.Name, made.Position) = (name, new Vector3(4 * (number - 1), 0, 0));
                 }
 
@@ -33,7 +34,7 @@ namespace Sample
             var objects = file?["version"] == Version ? file!["objects"]! : throw new InvalidDataException($"It is not of version {Version}.");
             foreach (var saved in objects.As<ObjectInfo[]>())
             {
-                var made = Scene.Load(int.Parse(saved.Id.Substring(1), CultureInfo.InvariantCulture), saved.Prefab);
+                var made = new SceneObject(int.Parse(saved.Id.Substring(1), CultureInfo.InvariantCulture), saved.Prefab);
                 (made.Name, made.Tag, made.Position, made.Rotation, made.Scale) = (saved.Name, saved.Tag, saved.Position, saved.Rotation, saved.Scale);
             }
         }

@@ -4,13 +4,15 @@ using System.Linq;
 
 namespace Sample.Engine
 {
-    /// <summary>The open scene. Creating and destroying record themselves for undo.</summary>
+    /// <summary>The open scene. <see cref="Create"/> and <see cref="Destroy"/> record themselves for undo.</summary>
     public static class Scene
     {
         private static readonly SortedDictionary<int, SceneObject> s_objects = new SortedDictionary<int, SceneObject>();
         private static int s_lastNumber;
 
         public static IReadOnlyList<SceneObject> Objects => MainThread.Only(s_objects).Values.ToList();
+
+        internal static int NextNumber => MainThread.Only(s_lastNumber) + 1;
 
         /// <summary>The object with this id, or else the first with this name.</summary>
         public static SceneObject? Find(string idOrName) =>
@@ -20,7 +22,7 @@ namespace Sample.Engine
 
         public static SceneObject Create(string prefab)
         {
-            var made = Load(MainThread.Only(s_lastNumber) + 1, prefab);
+            var made = new SceneObject(prefab);
             Undo.Remember(() => s_objects.Remove(made.Number));
             return made;
         }
@@ -33,10 +35,13 @@ namespace Sample.Engine
             }
         }
 
-        internal static SceneObject Load(int number, string prefab)
+        /// <summary>Like Unity's, this cannot be undone.</summary>
+        public static void DestroyImmediate(SceneObject target) => MainThread.Only(s_objects).Remove(target.Number);
+
+        internal static void Add(SceneObject made)
         {
-            s_lastNumber = System.Math.Max(s_lastNumber, number);
-            return s_objects[number] = new SceneObject(number, prefab);
+            s_lastNumber = System.Math.Max(s_lastNumber, made.Number);
+            s_objects[made.Number] = made;
         }
     }
 }

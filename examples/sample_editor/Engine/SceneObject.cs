@@ -7,10 +7,17 @@ namespace Sample.Engine
     {
         private (string Name, string Tag, Vector3 Position, Vector3 Rotation, Vector3 Scale) _fields;
 
+        /// <summary>Adds an object to the scene. Like Unity's constructor, this records nothing for undo.</summary>
+        public SceneObject(string prefab)
+            : this(Scene.NextNumber, prefab)
+        {
+        }
+
         internal SceneObject(int number, string prefab)
         {
             (Number, Prefab) = (number, prefab);
             _fields = (prefab, "", default, default, Vector3.One);
+            Scene.Add(this);
         }
 
         public string Id => $"o{Number}";

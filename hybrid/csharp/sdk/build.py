@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from hybrid.csharp.sdk.cache import announce, make_once
+from hybrid.csharp.sdk.cache import announce, build_once
 from hybrid.csharp.sdk.toolchain import Sdk, cache_dir
 from hybrid.dispatch.errors import HostError
 
@@ -44,8 +44,7 @@ def host_folder(sdk: Sdk) -> Path:
 def build_host(sdk: Sdk) -> Path:
     """The folder of the host, built now if it has to be. Raises HostError."""
     folder = host_folder(sdk)
-    products = [folder / name for name in (HOST_ASSEMBLY, RUNTIME_ASSEMBLY, RUNTIME_CONFIG)]
-    make_once(folder, lambda partial: _build(sdk, partial), lambda: all(map(Path.is_file, products)))
+    build_once(folder, lambda partial: _build(sdk, partial))
     return folder
 
 

@@ -1,5 +1,6 @@
 """Makes a folder in the cache exactly once, whoever else is trying and whenever they are interrupted."""
 
+import hashlib
 import shutil
 import sys
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from pathlib import Path
 from hybrid.dispatch.errors import HostError
 
 _LOCK_SECONDS = 900
+_CHECKSUM = "checksum"
 
 
 def make_once(folder: Path, fill: Callable[[Path], None], is_whole: Callable[[], object]) -> None:
@@ -36,6 +38,28 @@ def make_once(folder: Path, fill: Callable[[Path], None], is_whole: Callable[[],
         raise HostError(
             f"Cannot set up C# in {folder.parent}: {error}. Set HYBRID_CACHE_DIR to a writable folder."
         ) from error
+
+
+def build_once(folder: Path, fill: Callable[[Path], None]) -> None:
+    """`make_once` for a small folder, which is made again if a file in it has been lost or damaged."""
+
+    def fill_and_seal(partial: Path) -> None:
+        fill(partial)
+        (partial / _CHECKSUM).write_bytes(_checksum(partial))
+
+    def is_whole() -> bool:
+        try:
+            return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
+        except OSError:
+            return False
+
+    make_once(folder, fill_and_seal, is_whole)
+
+
+def _checksum(folder: Path) -> bytes:
+    products = sorted(path for path in folder.iterdir() if path.suffix in (".dll", ".exe", ".json"))
+    digests = (f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}\n" for path in products)
+    return "".join(digests).encode()
 
 
 def announce(message: str) -> None:

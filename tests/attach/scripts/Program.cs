@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.IO;
+using System.Reflection;
 using Hybrid.Attach;
 
 namespace Sample
@@ -17,6 +18,15 @@ namespace Sample
             ProjectDir = options.ProjectDir;
             options.Allow.Add("!Sample.Engine.Scene.Destroy");
             options.Transaction = Has("no-undo") ? null : new FaultyUndo();
+            options.Recorder = Has("no-undo") || Has("no-recorder") ? null : new CountingRecorder();
+            if (Has("Plugin.dll"))
+            {
+                var file = Path.Combine(ProjectDir, "Plugin.dll");
+                var plugin = Assembly.Load(File.ReadAllBytes(file));
+                options.Allow.Add("[Plugin]");
+                options.LocateAssembly = each => Has("lost-all") ? null : each == plugin && !Has("lost-plugin") ? file : each.Location;
+            }
+
             if (Has("lingering"))
             {
                 options.Linger = TimeSpan.FromSeconds(20);

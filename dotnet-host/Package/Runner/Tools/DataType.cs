@@ -27,6 +27,7 @@ namespace Hybrid.Attach
             if (Entry is null && Item is null && type.Namespace?.Split('.')[0] != "System" && !type.IsEnum)
             {
                 var members = type.GetFields(Public).Concat<MemberInfo>(type.GetProperties(Public).Where(IsStored)).ToList();
+                members = members.Count > 0 ? members : DataMembers.OfConstructor(type);
                 IsVector = DataMembers.AreAxes(members);
                 Members = members.Select(member => new Slot(member)).ToArray();
             }

@@ -25,6 +25,11 @@ namespace Hybrid.Attach
 
             Json? Inner(object? part) => Encode(part, depth + 1);
 
+            if (value != null && JsonEncoder.Describe.Value?.Invoke(value) is object plain)
+            {
+                return Inner(plain);
+            }
+
             return value is null ? null : DataType.Of(value.GetType()) switch
             {
                 { Item: not null } => Json.From(((IEnumerable)value).Cast<object?>().Select(Inner)),

@@ -45,10 +45,11 @@ namespace Hybrid.Attach
                 var proof = Handshake.Perform(_channel, secret);
                 _trusted = true;
                 _channel.Expect(State.Options.LongestSilence);
-                Send(new Frame("welcome", body: Announcement.Of(State).ToJsonString()) { Header = { ["proof"] = proof } });
+                Send(Announcement.Welcome(State, proof));
                 while (true)
                 {
                     Handle(_channel.Receive(MostFrameBytes));
+                    State.WakeForWork();
                 }
             }
             catch (Exception exception) when (exception is SocketException or EndOfStreamException or ObjectDisposedException)
@@ -72,6 +73,7 @@ namespace Hybrid.Attach
                 State.Queue.RemoveAll(this);
                 _snippet?.Run.Stop();
                 State.Queue.Add(new EndRequest(this, 0, commit: false));
+                State.WakeForWork();
             }
         }
 
@@ -84,7 +86,7 @@ namespace Hybrid.Attach
                     Call(new CallRequest(this, frame));
                     break;
                 case "bindings":
-                    SnippetLoader.AddBindings(frame.Text("name"), Convert.FromBase64String(frame.Body));
+                    SnippetLoader.AddBindings(frame.Text("name"), Convert.FromBase64String(frame.Body), State.Options.LoadAssembly);
                     break;
                 case "run":
                     State.Queue.Add(_snippet = new SnippetRequest(this, frame));

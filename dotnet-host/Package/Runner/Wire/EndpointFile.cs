@@ -20,10 +20,10 @@ namespace Hybrid.Attach
                 throw new DirectoryNotFoundException($"The project folder {projectDir} does not exist.");
             }
 
-            var folder = Directory.CreateDirectory(Path.Combine(projectDir, ".hybrid")).FullName;
+            _path = Path.GetFullPath(PathIn(projectDir));
+            var folder = Directory.CreateDirectory(Path.GetDirectoryName(_path)!).FullName;
             Privacy.KeepToOwner(folder);
             File.WriteAllText(Path.Combine(folder, ".gitignore"), "*\n");
-            _path = Path.Combine(folder, "editor.json");
             _text = new Json { ["protocol"] = Handshake.Protocol, ["port"] = port, ["secret"] = secret }.ToJsonString();
 
             // A new file, which nobody can have opened before the folder was private, and nobody sees half written.
@@ -32,6 +32,8 @@ namespace Hybrid.Attach
             Privacy.KeepToOwner(draft);
             Replace(draft);
         }
+
+        public static string PathIn(string projectDir) => Path.Combine(projectDir, ".hybrid", "editor.json");
 
         /// <summary>Leaves the file alone if another editor has taken it over.</summary>
         public void Remove()

@@ -34,6 +34,16 @@ namespace Hybrid.Attach
                 : throw new InvalidDataException("The secret is wrong.");
         }
 
+        /// <summary>The client's side, for the self-test. Returns the editor's welcome.</summary>
+        public static Frame Answer(Channel channel, string secret)
+        {
+            channel.Expect(s_patience);
+            var proof = Sign(secret, "client " + channel.Receive(MostBytes).Text("challenge"));
+            channel.Send(new Frame("hello") { Header = { ["proof"] = proof, ["challenge"] = NewToken() } });
+            var welcome = channel.Receive(int.MaxValue);
+            return welcome.Type == "welcome" ? welcome : throw new InvalidDataException(welcome.Body);
+        }
+
         private static string Sign(string secret, string text)
         {
             using var hmac = new HMACSHA256(Encoding.UTF8.GetBytes(secret));

@@ -15,7 +15,13 @@ namespace Hybrid.Attach
         {
             var tool = State.Tools.Find(_tool) ?? throw new ToolException($"The editor no longer has a tool named {_tool}.");
             var arguments = tool.Decode(Json.Parse(_argumentsJson)!);
+            if (tool.Effect != Effect.Read && State.Options.RefuseChange(_tool) is string reason)
+            {
+                throw new ToolException(reason);
+            }
+
             State.Lock.Take(Client, changes: tool.Effect != Effect.Read);
+            State.Lock.Changes.Settle();
             return tool.Invoke(arguments)?.ToJsonString() ?? "null";
         }
     }

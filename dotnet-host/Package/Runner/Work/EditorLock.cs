@@ -10,9 +10,12 @@ namespace Hybrid.Attach
         private volatile Client? _holder;
         private ITransaction? _open;
 
-        public EditorLock(RunnerOptions options) => _options = options;
+        public EditorLock(RunnerOptions options) => (_options, Changes) = (options, new ChangeTracker(options.Recorder));
 
         public Client? Holder => _holder;
+
+        /// <summary>What has been recorded for the holder's script.</summary>
+        public ChangeTracker Changes { get; private set; }
 
         public void Take(Client client, bool changes)
         {
@@ -27,13 +30,13 @@ namespace Hybrid.Attach
         public void Commit()
         {
             _open?.Commit();
-            (_holder, _open) = (null, null);
+            Release();
         }
 
         public void Rollback()
         {
             var open = _open;
-            (_holder, _open) = (null, null);
+            Release();
             open?.Rollback();
         }
 
@@ -51,5 +54,7 @@ namespace Hybrid.Attach
                 return false;
             }
         }
+
+        private void Release() => (_holder, _open, Changes) = (null, null, new ChangeTracker(_options.Recorder));
     }
 }

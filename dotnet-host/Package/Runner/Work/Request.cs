@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Reflection;
+using Hybrid.Runtime;
 
 namespace Hybrid.Attach
 {
@@ -23,6 +24,7 @@ namespace Hybrid.Attach
         {
             try
             {
+                JsonEncoder.Describe.Value = State.Options.Describe;
                 Client.Send(new Frame("result", Id, Perform()));
             }
             catch (Exception exception)

@@ -31,6 +31,22 @@ namespace Hybrid.Attach
         /// <summary>For how long the main thread has stayed away.</summary>
         public TimeSpan Idle => Interlocked.Read(ref _lastPump) is var last && last != Busy ? Since(last) : TimeSpan.Zero;
 
+        /// <summary>For threads other than the main one, which cannot wake itself.</summary>
+        public void WakeForWork()
+        {
+            try
+            {
+                if (!Pumping && Queue.Has(_ => true))
+                {
+                    Options.Wake?.Invoke();
+                }
+            }
+            catch (Exception exception)
+            {
+                Options.Log($"Hybrid could not wake the editor: {exception}");
+            }
+        }
+
         public static TimeSpan Since(long timestamp) => TimeSpan.FromSeconds((Stopwatch.GetTimestamp() - timestamp) / (double)Stopwatch.Frequency);
     }
 }

@@ -1,4 +1,7 @@
 #nullable enable
+using System;
+using System.Collections.Generic;
+using System.Linq;
 using System.Threading;
 using Hybrid.Runtime;
 
@@ -7,7 +10,11 @@ namespace Hybrid.Attach
     /// <summary>A compiled snippet to run on the main thread, and its link to the dispatcher meanwhile.</summary>
     internal sealed class SnippetRequest : Request, IRunLink
     {
+        // Tells an API member's name from a tool's, on the way through the run's outbox.
+        private const char ApiMark = '\0';
+
         private readonly string _key;
+        private readonly bool _hooked;
         private readonly CompiledSnippet _snippet;
         private readonly double _memoryBytes;
         private Thread? _mainThread;
@@ -17,6 +24,7 @@ namespace Hybrid.Attach
         {
             var limits = frame.Header["limits"]!;
             _key = frame.Text("key");
+            _hooked = frame.Header.ContainsKey("hooked");
             _snippet = CompiledSnippet.FromJson(frame.Header["snippet"]!);
             _memoryBytes = (double)limits["memory_mb"] * (1 << 20);
             Run = new SnippetRun(this, frame.Body, limits)
@@ -29,6 +37,8 @@ namespace Hybrid.Attach
 
         public SnippetRun Run { get; }
 
+        public ChangeTracker Changes => State.Lock.Changes;
+
         public void Output(string text) => Client.Send(new Frame("output", Id, text));
 
         public void Call(int id, string tool, string argumentsJson, int line, bool overlap)
@@ -40,17 +50,69 @@ namespace Hybrid.Attach
                 return;
             }
 
-            Client.Send(new Frame("call", Id, argumentsJson) { Header = { ["call"] = id, ["tool"] = tool, ["line"] = line, ["overlap"] = overlap } });
+            var (type, name) = tool.Length > 0 && tool[0] == ApiMark ? ("admit", tool.Substring(1)) : ("call", tool);
+            Client.Send(new Frame(type, Id, argumentsJson) { Header = { ["call"] = id, ["tool"] = name, ["line"] = line, ["overlap"] = overlap } });
+        }
+
+        /// <summary>Makes an irreversible call of the editor's own API if the dispatcher admits it, and reports how it went.</summary>
+        public object? CallIrreversibly(string member, Dictionary<string, object?> arguments, Func<object?> call)
+        {
+            Changes.Settle();
+            var shown = Json.From(arguments.ToDictionary(each => each.Key, each => new JsonEncoder(Strictness.Glance).Encode(each.Value, null)))!;
+            var admitted = Json.Parse(Run.Await(Run.Send(ApiMark + member, shown.ToJsonString(), Guard.Line, overlap: false)));
+            var problem = "";
+            try
+            {
+                return call();
+            }
+            catch (Exception exception)
+            {
+                problem = $"{exception.GetType().Name}: {exception.Message}";
+                throw;
+            }
+            finally
+            {
+                Client.Send(new Frame("made", Id, problem) { Header = { ["call"] = admitted } });
+            }
+        }
+
+        /// <summary>Ends the snippet if the editor takes no change just now.</summary>
+        public void CheckEditorTakes(string change)
+        {
+            if (State.Options.RefuseChange(change) is string reason)
+            {
+                Run.End(new Failure("denied", reason));
+            }
+
+            Guard.Tick();
         }
 
         protected override string Perform()
         {
+            var options = State.Options;
+            if (!_hooked && Announcement.NeedsHooks(options))
+            {
+                throw new ToolException($"This version of Hybrid is older than its runner in {options.Name}, and cannot record changes. Update Hybrid.");
+            }
+
+            // With no recorder there is no telling a snippet that only reads.
+            if (options.Recorder is null && options.RefuseChange("") is string reason)
+            {
+                return new Outcome { Failure = new Failure("denied", reason) }.ToJson().ToJsonString();
+            }
+
             _mainThread = Thread.CurrentThread;
-            var assembly = SnippetLoader.Load(_key, _snippet);
+            var assembly = SnippetLoader.Load(_key, _snippet, options.LoadAssembly);
             State.Lock.Take(Client, changes: true);
             using (new MemoryWatch(_memoryBytes, () => Run.End(Failure.OutOfMemory)))
             {
-                return Run.Execute(_snippet, assembly).ToJson().ToJsonString();
+                var outcome = Run.Execute(_snippet, assembly);
+                if (outcome.Failure is null)
+                {
+                    Changes.Settle(all: true);
+                }
+
+                return outcome.ToJson().ToJsonString();
             }
         }
     }

@@ -32,6 +32,7 @@ namespace Hybrid.Runtime
         /// <param name="limits">The fields of <c>hybrid.Limits</c>.</param>
         public SnippetRun(IRunLink link, string? stateJson, Json limits)
         {
+            Link = link;
             _outbox = new Outbox(link, (long)limits["output_chars"]);
             _messageBytes = (long)limits["message_bytes"];
             _state = new Lazy<Json>(() => ParseObject(stateJson ?? Await(Send("", "", 0, overlap: false))));
@@ -49,6 +50,8 @@ namespace Hybrid.Runtime
         /// <see cref="CompiledSnippet.Blocks"/>, if tools need the snippet's thread.
         /// </summary>
         public bool Overlaps { get; set; } = true;
+
+        internal IRunLink Link { get; }
 
         internal bool Ended => _ended;
 

@@ -8,7 +8,7 @@ namespace Hybrid.Runtime
 {
     /// <summary>
     /// The members of a type that count as its data. Only a snippet's own properties are among them: reading
-    /// other types' properties would run code, and so get round the allowlist.
+    /// other types' properties would run code, and so get round the allowlist. The exception is <see cref="OfConstructor"/>.
     /// </summary>
     internal static class DataMembers
     {
@@ -25,7 +25,24 @@ namespace Hybrid.Runtime
                         && property.GetIndexParameters().Length == 0));
             }
 
-            return members;
+            return members.Count > 0 ? members : OfConstructor(type);
+        }
+
+        /// <summary>
+        /// For a struct that hides its fields, such as an engine's rectangle: the properties that its longest plain
+        /// constructor sets, such as x, y, width and height.
+        /// </summary>
+        public static List<MemberInfo> OfConstructor(Type type)
+        {
+            var constructors = type.IsValueType && type.Namespace?.Split('.')[0] != "System" ? type.GetConstructors() : Array.Empty<ConstructorInfo>();
+            return constructors.Select(constructor => constructor.GetParameters().Select(Property).ToList())
+                .Where(properties => !properties.Contains(null))
+                .OrderByDescending(properties => properties.Count)
+                .FirstOrDefault()?.ConvertAll(property => (MemberInfo)property!) ?? new List<MemberInfo>();
+
+            PropertyInfo? Property(ParameterInfo parameter) => Array.Find(type.GetProperties(Public), property =>
+                Names.Letters(property.Name) == Names.Letters(parameter.Name ?? "") && property.PropertyType == parameter.ParameterType
+                && property.GetGetMethod() != null && property.GetSetMethod() != null);
         }
 
         public static bool IsFromSnippet(Type type) => type.Module.ScopeName == CompiledSnippet.ModuleName;

@@ -4,6 +4,7 @@ using System.Collections;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
+using System.Reflection;
 
 namespace Hybrid.Runtime
 {
@@ -121,9 +122,16 @@ namespace Hybrid.Runtime
             var given = value.Content is List<Json?> items && items.Count == members.Count
                 ? members.Zip(items, (member, item) => (member.Name, item)).ToDictionary(pair => pair.Name, pair => pair.item)
                 : value.Content as Dictionary<string, Json?>;
-            if (given is null || !members.Any(member => Names.Match(member.Name, given.Keys) != null))
+            var missing = members.FindAll(member => given is null || Names.Match(member.Name, given.Keys) is null);
+            if (given is null || missing.Count == members.Count)
             {
                 throw Unreadable(value, type);
+            }
+
+            // Such a struct has other names for the same data, and one of those would be dropped in silence.
+            if (missing.Count > 0 && members[0] is PropertyInfo && !DataMembers.IsFromSnippet(type))
+            {
+                throw value.Unfit($"cannot be read as {type.Name}, which needs {string.Join(", ", members.Select(member => member.Name))}");
             }
 
             var constructor = type.IsValueType ? null : type.GetConstructors()

@@ -4,6 +4,7 @@ using System.Collections;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
+using System.Threading;
 using System.Threading.Tasks;
 
 namespace Hybrid.Runtime
@@ -18,6 +19,9 @@ namespace Hybrid.Runtime
         private readonly List<object> _ancestors = new List<object>();
 
         public JsonEncoder(Strictness strictness) => _strictness = strictness;
+
+        /// <summary>The application's function that gives plain data for its live objects, in the work that is done for it.</summary>
+        public static AsyncLocal<Func<object, object?>?> Describe { get; } = new AsyncLocal<Func<object, object?>?>();
 
         private int MaxItems => _strictness == Strictness.Glance ? GlancedItems : int.MaxValue;
 
@@ -83,6 +87,7 @@ namespace Hybrid.Runtime
         private Json? Composite(object value, Type type, Shape? shape) => value switch
         {
             ToolRecord record => Fields(record.Entries(), shape),
+            _ when Describe.Value?.Invoke(value) is object plain => Encode(plain, shape),
             Array { Rank: > 1 } grid => Rows(grid, Array.Empty<int>(), shape),
             IList items => Items(items, shape),
             IDictionary map => Fields(map.Keys.Cast<object>().Select(key => (Invariant(key), (object?)map[key])), shape),
@@ -126,7 +131,7 @@ namespace Hybrid.Runtime
             }
 
             // The snippet's own types keep their field names, unless only an array will do.
-            var vector = DataMembers.AreAxes(members) && (!own || shape is { PrefersObject: false });
+            var vector = DataMembers.AreAxes(members) && (!own || shape is { NeedsArray: true });
             if (vector && shape?.PrefersObject != true)
             {
                 return Items(members.Select(member => DataMembers.Read(member, value)), shape);

@@ -78,10 +78,9 @@ namespace Hybrid.Runtime
         private Json? Word()
         {
             var start = _at;
-            var whole = true;
-            for (; _at < _text.Length && (char.IsLetterOrDigit(_text[_at]) || _text[_at] is '-' or '+' or '.'); _at++)
+            while (_at < _text.Length && _text[_at] is >= 'a' and <= 'z' or >= 'A' and <= 'Z' or '-')
             {
-                whole &= _text[_at] is >= '0' and <= '9' || (_at == start && _text[_at] == '-');
+                _at++;
             }
 
             return _text.Substring(start, _at - start) switch
@@ -89,12 +88,66 @@ namespace Hybrid.Runtime
                 "null" => null,
                 "true" => new Json(true),
                 "false" => new Json(false),
-                "" or "-" => throw Expected("a value"),
-                var word when whole => Integer(word),
-                var word when double.TryParse(word, NumberStyles.Float, CultureInfo.InvariantCulture, out var real) =>
-                    new Json(real),
+                "NaN" => new Json(double.NaN),
+                "Infinity" => new Json(double.PositiveInfinity),
+                "-Infinity" => new Json(double.NegativeInfinity),
+                "" or "-" => Number(start),
                 _ => throw Expected("a value"),
             };
+        }
+
+        /// <summary>Reads on from after the sign. The runtimes' own parsers take more than JSON has, and differ in what.</summary>
+        private Json Number(int start)
+        {
+            if (!Skip('0', '0'))
+            {
+                Digits();
+            }
+
+            var wholeEnd = _at;
+            if (Skip('.', '.'))
+            {
+                Digits();
+            }
+
+            if (Skip('e', 'E'))
+            {
+                Skip('+', '-');
+                Digits();
+            }
+
+            var word = _text.Substring(start, _at - start);
+            if (_at == wholeEnd)
+            {
+                return Integer(word);
+            }
+
+            // Mono refuses what is too large, and drops the sign of a zero.
+            var size = double.TryParse(word.TrimStart('-'), NumberStyles.Float, CultureInfo.InvariantCulture, out var real)
+                ? real
+                : double.PositiveInfinity;
+            return new Json(word[0] == '-' ? -size : size);
+        }
+
+        private void Digits()
+        {
+            var start = _at;
+            while (_at < _text.Length && _text[_at] is >= '0' and <= '9')
+            {
+                _at++;
+            }
+
+            if (_at == start)
+            {
+                throw Expected("a value");
+            }
+        }
+
+        private bool Skip(char one, char other)
+        {
+            var found = _at < _text.Length && (_text[_at] == one || _text[_at] == other);
+            _at += found ? 1 : 0;
+            return found;
         }
 
         private string Text()
@@ -140,9 +193,7 @@ namespace Hybrid.Runtime
         private bool Take(char wanted)
         {
             SkipSpace();
-            var found = _at < _text.Length && _text[_at] == wanted;
-            _at += found ? 1 : 0;
-            return found;
+            return Skip(wanted, wanted);
         }
 
         private void Require(char wanted)

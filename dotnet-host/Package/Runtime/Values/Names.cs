@@ -1,5 +1,6 @@
 #nullable enable
 using System.Collections.Generic;
+using System.Globalization;
 using System.Linq;
 
 namespace Hybrid.Runtime
@@ -18,6 +19,10 @@ namespace Hybrid.Runtime
             return keys.FirstOrDefault(key => Letters(key) == letters);
         }
 
-        public static string Letters(string name) => new string(name.Where(char.IsLetterOrDigit).ToArray()).ToLowerInvariant();
+        public static string Letters(string name) => new string(name.Where(IsPartOfWord).ToArray()).ToLowerInvariant();
+
+        /// <summary>In many scripts a vowel is a mark, and two words may differ in nothing else.</summary>
+        private static bool IsPartOfWord(char letter) => char.IsLetterOrDigit(letter)
+            || char.GetUnicodeCategory(letter) is UnicodeCategory.NonSpacingMark or UnicodeCategory.SpacingCombiningMark;
     }
 }

@@ -15,9 +15,15 @@ namespace Hybrid.Runtime
 
         private Shape(Json description, Json records) => (_description, _records) = (description, records);
 
-        public bool PrefersObject => !_description.ContainsKey("items") && (_description.ContainsKey("values") || Records.Any());
+        public bool PrefersObject => TakesObject && !TakesArray;
+
+        public bool NeedsArray => TakesArray && !TakesObject;
 
         public Shape? Item => Of(_description.GetValueOrDefault("items"), _records);
+
+        private bool TakesArray => _description.ContainsKey("items");
+
+        private bool TakesObject => _description.ContainsKey("values") || Records.Any();
 
         private IEnumerable<Json> Records => _description.TryGetValue("records", out var names)
             ? names!.Select(name => _records[(string)name!]!)

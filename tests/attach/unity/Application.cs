@@ -1,7 +1,0 @@
-namespace UnityEngine
-{
-    public static class Application
-    {
-        public static extern string dataPath { get; }
-    }
-}

@@ -1,6 +1,0 @@
-namespace UnityEditor
-{
-    public sealed class InitializeOnLoadMethodAttribute : System.Attribute
-    {
-    }
-}

@@ -1,7 +1,0 @@
-namespace UnityEngine
-{
-    public class Object
-    {
-        public extern string name { get; set; }
-    }
-}

@@ -1,7 +1,0 @@
-namespace UnityEngine
-{
-    public enum PrimitiveType
-    {
-        Sphere,
-    }
-}

@@ -1,7 +1,0 @@
-namespace UnityEngine.SceneManagement
-{
-    public struct Scene
-    {
-        public extern GameObject[] GetRootGameObjects();
-    }
-}

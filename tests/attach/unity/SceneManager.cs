@@ -1,7 +1,0 @@
-namespace UnityEngine.SceneManagement
-{
-    public static class SceneManager
-    {
-        public static extern Scene GetActiveScene();
-    }
-}

@@ -1,9 +1,0 @@
-namespace UnityEngine
-{
-    public class Transform : Object
-    {
-        public extern GameObject gameObject { get; }
-        public extern Transform parent { get; set; }
-        public extern Vector3 position { get; set; }
-    }
-}

@@ -1,7 +1,0 @@
-namespace UnityEngine
-{
-    public struct Vector3
-    {
-        public float x, y, z;
-    }
-}
