@@ -106,4 +106,9 @@ def test_csharp_is_offered_where_an_editor_runs_it(make_executor, dotnet):  # no
     registry.add_schema({"name": "look"}, print, effect="read")
     assert names(Toolkit(make_executor(registry), "auto")) == ["look", "run_python"]
     registry.add_source(RunsCSharp())
-    assert names(Toolkit(make_executor(registry), "auto")) == ["look", "run_python", "run_csharp", "read_tools"]
+    assert names(Toolkit(make_executor(registry), "auto")) == [
+        "look",
+        "run_python",
+        "run_csharp",
+        "read_tools",
+    ]

@@ -25,7 +25,9 @@ from tests.agent.test_toolkit import registry_of
         (["irreversible"], True, "cannot be undone", True),
     ],
 )
-def test_the_promise_of_rollback_fits_the_catalog(make_executor, world, mode, effects, transaction, promise, resumable):
+def test_the_promise_of_rollback_fits_the_catalog(
+    make_executor, world, mode, effects, transaction, promise, resumable
+):
     registry = Registry()
     for effect in effects:
         registry.add_schema({"name": effect[:4]}, print, effect=effect)
@@ -63,7 +65,9 @@ def test_long_instructions_are_not_cut_in_silence(make_executor, mode):
     seen = presenter_of(toolkit).mcp_instructions[:CLIENT_CUT]
     assert "your client has cut them" in seen and "cut them" not in toolkit.prompt
     if mode != "json":
-        (reader,) = [tool["name"] for tool in toolkit.tools() if f'{tool["name"]}(names=["instructions"])' in seen]
+        (reader,) = [
+            tool["name"] for tool in toolkit.tools() if f'{tool["name"]}(names=["instructions"])' in seen
+        ]
         assert toolkit.call(reader, {"names": ["instructions"]}).text == toolkit.prompt
     short = Toolkit(make_executor(), mode)
     assert presenter_of(short).mcp_instructions == short.prompt
@@ -92,7 +96,9 @@ def test_a_script_that_defines_a_tool_is_warned_and_shown_a_way_that_works(make_
     toolkit = Toolkit(make_executor(), "python")
     text = toolkit.call("run_python", {"code": 'def place(prefab):\n    return 1\nplace("a")'}).text
     assert "defines its own place" in text and "tools.place(...)" in text and world.objects == {}
-    assert "Warning" not in toolkit.call("run_python", {"code": 'def plant(): tools.place("a")\nplant()'}).text
+    assert (
+        "Warning" not in toolkit.call("run_python", {"code": 'def plant(): tools.place("a")\nplant()'}).text
+    )
     assert len(world.objects) == 1
 
 

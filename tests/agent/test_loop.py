@@ -313,6 +313,10 @@ def test_a_transcript_has_all_that_a_released_one_has(converse):
         return isinstance(new, int | float) if type(old) in (int, float) else old == new
 
     released = json.loads((ROOT / "tests/agent/released/transcript.json").read_bytes())
-    steps = script('place("rock")\n1 / 0'), Say("Half", stop="max_tokens"), script('picture()\nplace("tree").id')
+    steps = (
+        script('place("rock")\n1 / 0'),
+        Say("Half", stop="max_tokens"),
+        script('picture()\nplace("tree").id'),
+    )
     now = converse(Fault("rate_limit"), *steps, Say("Done."))[0].to_dict()
     assert now["version"] == released["version"] and within(released, now)

@@ -163,5 +163,8 @@ def test_an_outside_agent_is_priced_as_a_replay_of_the_same_turns(mode):
     uses = [SimpleNamespace(**turn["calls"][0], text=turn["results"][0]["text"]) for turn in turns]
     with opened(select(["bfcl-chain/3"])[0].task, 0) as scenario, Executor(scenario.registry) as executor:
         least, most = pricing.bounds(presenter_of(Toolkit(executor, mode)), scenario.prompt, uses, "2,10")
-    assert (asdict(most.cold.usage), asdict(most.warm.usage)) == (trial["cold"]["usage"], trial["warm"]["usage"])
+    assert (asdict(most.cold.usage), asdict(most.warm.usage)) == (
+        trial["cold"]["usage"],
+        trial["warm"]["usage"],
+    )
     assert least.turns == 2 and least.cold.cost.total < most.cold.cost.total

@@ -8,8 +8,14 @@ from tests.bench.helpers import OWN, bench, lines
 
 def test_the_same_tools_have_no_result_types_and_no_rollback():
     task = select(["editor/well"])[0].task
-    with opened(task, 0) as usual, opened(task, 0, third_party=True) as bare, Executor(bare.registry) as executor:
-        assert [(t.name, t.input_schema) for t in bare.registry] == [(t.name, t.input_schema) for t in usual.registry]
+    with (
+        opened(task, 0) as usual,
+        opened(task, 0, third_party=True) as bare,
+        Executor(bare.registry) as executor,
+    ):
+        assert [(t.name, t.input_schema) for t in bare.registry] == [
+            (t.name, t.input_schema) for t in usual.registry
+        ]
         assert "-> Any" in bare.registry.definitions("place_object")
         assert "cannot be undone" in Toolkit(executor, "python").tools()[1]["description"]
         failed = executor.run('place_object("tower", [0, 0, 0], name="left")\nget_object("nothing")')
