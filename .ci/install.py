@@ -1,15 +1,20 @@
-"""Installs Hybrid as a user would, and runs the demo: `python .ci/install.py wheel|sdist|git ...`.
+"""Installs Hybrid as a user would, and tries it: `python .ci/install.py wheel|sdist|git ...`.
 
 Each form goes into a fresh environment outside the checkout, in a path with spaces and accents. Needs uv.
 """
 
+import asyncio
+import json
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from mcp import Client, StdioServerParameters
+
 ROOT = Path(__file__).resolve().parent.parent
+GODOT_SCRIPT = 'create_scene("res://town.tscn"); create_node("OmniLight3D", name="Lamp"); save_scene()'
 
 
 def check(form: str, folder: Path) -> None:
@@ -25,6 +30,34 @@ def check(form: str, folder: Path) -> None:
     subprocess.run([command, "demo"], cwd=folder, check=True)
     if not (folder / "hybrid-demo" / "village.glb").is_file():
         raise SystemExit(f"the demo saved no level when installed from the {form}")
+    check_editors(command, folder)
+
+
+def check_editors(command: Path, folder: Path) -> None:
+    """Both editors' ends come from the package. With Godot, a script goes through the entry of `init`."""
+    for name in ("unity/Assets", "unity/ProjectSettings", "godot", "home"):
+        (folder / name).mkdir(parents=True)
+    subprocess.run([command, "install", "unity", folder / "unity"], check=True)
+    project = folder / "godot"
+    (project / "project.godot").write_text("config_version=5\n", encoding="utf-8")
+    homes = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME"), str(folder / "home"))
+    env = os.environ | homes | {"HYBRID_DATA_DIR": str(folder / "data")}
+    subprocess.run([command, "init", "--yes", "--client", "claude-code"], cwd=project, env=env, check=True)
+    if not os.environ.get("HYBRID_GODOT"):
+        print("HYBRID_GODOT is not set, so no script was run in Godot.")
+        return
+    entry = json.loads((project / ".mcp.json").read_bytes())["mcpServers"]["hybrid"]
+    if not Path(entry["command"]).is_relative_to(command.parent):
+        raise SystemExit(f"the entry starts {entry['command']}, which is not the installed Hybrid")
+    server = StdioServerParameters(command=entry["command"], args=[*entry["args"], "--launch"], env=env)
+
+    async def converse() -> None:
+        async with Client(server) as client:
+            print((await client.call_tool("run_python", {"code": GODOT_SCRIPT})).content)
+
+    asyncio.run(converse())
+    if 'name="Lamp"' not in (project / "town.tscn").read_text(encoding="utf-8"):
+        raise SystemExit("the script did not change the scene in Godot")
 
 
 if __name__ == "__main__":

@@ -1,119 +1,149 @@
-"""Measures Hybrid beside its peers and floors, and prints a table: `python -m benchmarks [GROUP...]`.
+"""Measures Hybrid beside its peers and floors, and prints tables: `python -m benchmarks [GROUP...]`.
 
-It needs the extra `peers`, and .NET SDK 10 for `dotnet run`. Use an idle machine.
+It needs the extras `dev` and `peers`, .NET SDK 10 for `dotnet run`, and Godot. Use an idle machine.
 """
 
 import os
 import platform
 import sys
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from benchmarks import csharp, python
+from benchmarks import csharp, editor, godot, history, python, servers
 from benchmarks.python_scripts import CALLS, MAZE, POISSON
+from benchmarks.table import Ratio, beside_one, beside_peers, heading, row
+
+_ONE_OTHER = heading("Work", "Hybrid", "Beside", "Ratio")
 
 
-class Row(NamedTuple):
-    work: str
-    ours: float
-    beside: str
-    theirs: float
-    within: float | None = None
-    """The target: at most this many times theirs. Below 1, we are to be that much faster."""
-    unit: str = "s"
-
-    def __str__(self) -> str:
-        ratio = self.ours / self.theirs
-        target = "" if self.within is None else _ratio(self.within)
-        missed = " **missed**" if self.within is not None and ratio > self.within else ""
-        cells = (self.work, self._figure(self.ours), self.beside, self._figure(self.theirs))
-        shown = _ratio(ratio) if self.unit == "s" else f"{ratio:.2f}x"
-        return f"| {' | '.join(cells)} | {shown} | {target}{missed} |"
-
-    def _figure(self, value: float) -> str:
-        if self.unit != "s":
-            return f"{value:.0f} {self.unit}".strip()
-        return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.3g} ms"
-
-
-def _ratio(ratio: float) -> str:
-    return f"{1 / ratio:.3g}x faster" if ratio < 1 else f"{ratio:.3g}x"
-
-
-def python_calls() -> Iterator[Row]:
+def python_scripts() -> Iterator[str]:
+    yield heading("Python script", "Hybrid", "Beside `exec`", "Beside Monty", "Beside smolagents")
     for count, rounds in ((200, 200), (20_000, 9)):
         # The slow peers leave time for few rounds, so the close contest has a turn of its own.
-        code, work = CALLS.replace("COUNT", str(count)), f"Python, {count:,} calls"
-        times = python.script(code, 200, ("hybrid", "exec"))
-        yield Row(work, times["hybrid"], "`exec`", times["exec"], 2.5 if count > 200 else None)
-        times = python.script(code, rounds)
-        yield from (Row(work, times["hybrid"], peer, times[peer], 1 / 3) for peer in ("Monty", "smolagents"))
-        yield Row(
-            f"{work}, in a worker", times["worker"], "Monty", times["Monty"], 1 if count == 200 else None
+        code, work = CALLS.replace("COUNT", str(count)), f"{count:,} calls"
+        near, far = python.script(code, 200, ("hybrid", "exec")), python.script(code, rounds)
+        peers = (Ratio(far["hybrid"], far[peer], 1 / 3) for peer in ("Monty", "smolagents"))
+        yield beside_peers(work, Ratio(near["hybrid"], near["exec"], 2 if count > 200 else None), *peers)
+        worker = Ratio(far["worker"], far["Monty"], 1 / 2 if count == 200 else None)
+        yield beside_peers(f"{work}, in a worker", None, worker, None)
+    for work, code in (("A maze", MAZE), ("Poisson-disc sampling", POISSON)):
+        near = python.script(code, 40, ("hybrid", "exec", "Monty"))
+        far = python.script(code, 3, ("hybrid", "smolagents"))
+        ours = near["hybrid"]
+        slowest = Ratio(far["hybrid"], far["smolagents"])
+        yield beside_peers(work, Ratio(ours, near["exec"], 1.3), Ratio(ours, near["Monty"]), slowest)
+
+
+def csharp_snippets() -> Iterator[str]:
+    yield heading("C# snippet", "Hybrid", "Beside `dotnet run`", "Beside a bare compile")
+    times = csharp.new_snippet()
+    ours = times["hybrid"]
+    yield beside_peers(
+        "A new one", Ratio(ours, times["dotnet run"], 1 / 25), Ratio(ours, times["bare compile"], 2)
+    )
+    times = csharp.snippet_with_calls()
+    ours, floor = times["hybrid"], times["bare compile and gRPC"]
+    yield beside_peers(
+        "A new one with 200 calls", Ratio(ours, times["dotnet run"], 1 / 14), Ratio(ours, floor, 1.4)
+    )
+    times = csharp.first_run()
+    yield beside_peers("The first of a process", Ratio(times["hybrid"], times["dotnet run"], 3), None)
+
+
+def lasting() -> Iterator[str]:
+    yield _ONE_OTHER
+    times = python.after_earlier_work()
+    for burden in python.BURDENS:
+        yield beside_one(f"The script `1`, {burden}", "A new executor", Ratio(times[burden], times["new"], 2))
+
+
+def mcp() -> Iterator[str]:
+    yield _ONE_OTHER
+    times = servers.through_serve()
+    ratio = Ratio(times["hybrid"], times["direct"], 1.15)
+    yield beside_one("200 calls through `hybrid serve --mcp`", "The official client's own calls", ratio)
+
+
+def live_godot() -> Iterator[str]:
+    yield _ONE_OTHER
+    times = godot.placing()
+    ratio = Ratio(times["200"], times["floor"], 3)
+    yield beside_one("200 calls in Godot, with history on", "GDScript and 200 round trips", ratio)
+    yield beside_one("2,000 calls in Godot", "200 calls", Ratio(times["2000"], times["200"], 12))
+
+
+def built_in_editor() -> Iterator[str]:
+    yield _ONE_OTHER
+    times = editor.autosave()
+    ratio = Ratio(times["hybrid"], times["floor"], 3)
+    yield beside_one("One edit with autosave, among 50,000 objects", "`json.dumps` and writing", ratio)
+    for work, (small, large) in editor.scaling().items():
+        yield beside_one(work, "A tenth of the objects", Ratio(large, small))
+
+
+def recording() -> Iterator[str]:
+    yield _ONE_OTHER
+    times = history.recording()
+    ratio = Ratio(times["recorded"], times["unrecorded"], 1.25)
+    yield beside_one("200 calls in the built-in editor, recorded", "Not recorded", ratio)
+    times = history.opening()
+    for name, work in (("log", "`hybrid log`"), ("page", "Opening the review page")):
+        yield beside_one(
+            f"{work}, with 10,000 runs", "With one run", Ratio(times[name], times[f"{name}, one run"])
         )
 
 
-def python_compute() -> Iterator[Row]:
-    for work, code in (("Python, a maze", MAZE), ("Python, Poisson-disc sampling", POISSON)):
-        times = python.script(code, 40, ("hybrid", "exec", "Monty"))
-        yield Row(work, times["hybrid"], "`exec`", times["exec"], 1.3)
-        yield Row(work, times["hybrid"], "Monty", times["Monty"])
-        times = python.script(code, 3, ("hybrid", "smolagents"))
-        yield Row(work, times["hybrid"], "smolagents", times["smolagents"])
-
-
-def csharp_snippets() -> Iterator[Row]:
-    times, work = csharp.new_snippet(), "A new C# snippet"
-    yield Row(work, times["hybrid"], "`dotnet run`", times["dotnet run"], 1 / 25)
-    yield Row(work, times["hybrid"], "a bare compile", times["bare compile"], 2)
-    times, work = csharp.snippet_with_calls(), "A new C# snippet, 200 calls"
-    yield Row(work, times["hybrid"], "`dotnet run`, no calls", times["dotnet run"], 1 / 4)
-    yield Row(work, times["hybrid"], "a bare compile and round trips", times["bare compile and gRPC"], 1.4)
-    times = csharp.first_run()
-    yield Row("The first C# run of a process", times["hybrid"], "`dotnet run`", times["dotnet run"], 3)
-
-
-def catalogs() -> Iterator[Row]:
-    times = python.catalog()
-    yield Row(
-        "Registering and searching 1,000 tools", times["1,000 tools"], "100 tools", times["100 tools"], 12
-    )
-    times = csharp.bindings()
-    for name, work, within in (
-        ("bindings", "C# bindings for", 12),
-        ("snippet", "A new C# snippet among", None),
+def catalogs() -> Iterator[str]:
+    yield _ONE_OTHER
+    times = python.catalog() | csharp.bindings()
+    for key, work, within in (
+        ("", "Registering and searching", 12),
+        ("bindings, ", "C# bindings for", 12),
+        ("snippet, ", "A new C# snippet among", None),
     ):
-        large, small = times[f"{name}, 1,000 tools"], times[f"{name}, 100 tools"]
-        yield Row(f"{work} 1,000 tools", large, "100 tools", small, within)
+        ratio = Ratio(times[f"{key}1,000 tools"], times[f"{key}100 tools"], within)
+        yield beside_one(f"{work} 1,000 tools", "100 tools", ratio)
 
 
-def growth() -> Iterator[Row]:
-    measured = {
-        "Python": python.growth("inprocess"),
-        "worker": python.growth("process"),
-        "C#": csharp.growth(),
-    }
-    for name, figures in measured.items():
-        for what, within, unit in (("MB", 1.25, "MB"), ("threads", 1, "threads"), ("handles", 1, "handles")):
-            late, early = figures[f"{what} after 5000"], figures[f"{what} after 500"]
-            yield Row(f"After 5,000 runs, {name}", late, "after 500", early, within, unit)
-
-
-def start_up() -> Iterator[Row]:
+def start_up() -> Iterator[str]:
+    yield _ONE_OTHER
     times = python.start_up()
     for work in ("hybrid --help", "import hybrid"):
-        yield Row(f"`{work}`", times[work], "importing pydantic", times["import pydantic"], 2.5)
+        yield beside_one(f"`{work}`", "Importing pydantic", Ratio(times[work], times["import pydantic"], 2.5))
 
+
+def growth() -> Iterator[str]:
+    yield heading("After 500 runs, and after 5,000", "Memory, MB", "Threads", "Handles")
+    measured = {"Python": python.growth("inprocess"), "Python in a worker": python.growth("process")}
+    for name, figures in (measured | {"C#": csharp.growth()}).items():
+        pairs = (
+            [figures[f"{what} after {runs}"] for runs in (500, 5000)] for what in ("MB", "threads", "handles")
+        )
+        yield row(name, *(f"{early:.0f}, {late:.0f}" for early, late in pairs))
+
+
+GROUPS = (
+    python_scripts,
+    csharp_snippets,
+    live_godot,
+    mcp,
+    lasting,
+    built_in_editor,
+    recording,
+    catalogs,
+    start_up,
+    growth,
+)
 
 if __name__ == "__main__":
-    groups = {
-        f.__name__: f for f in (python_calls, python_compute, csharp_snippets, catalogs, growth, start_up)
-    }
+    groups = {group.__name__: group for group in GROUPS}
     if set(sys.argv[1:]) - groups.keys():
         raise SystemExit(f"The groups are: {', '.join(groups)}")
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    print(f"{machine}, Python {platform.python_version()}\n")
-    print("| Work | Hybrid | Beside | | Ratio | Target |\n|---|--:|---|--:|--:|---|")
+    print(f"{machine}, Python {platform.python_version()}")
+    latest_heading = ""
     for name in sys.argv[1:] or groups:
-        for row in groups[name]():
-            print(row, flush=True)
+        titles = next(lines := groups[name]())
+        if titles != latest_heading:
+            print(latest_heading := titles)
+        for line in lines:
+            print(line, flush=True)

@@ -1,4 +1,4 @@
-"""Measures C# snippets beside their floors: `python -m benchmarks.csharp [NAME...]`.
+"""Measures C# snippets beside their floors.
 
 Each function returns medians, in seconds unless the key names another unit. Within a function the
 contenders take turns, so that a busy machine slows them alike.
@@ -165,9 +165,3 @@ def _interleaved(
             if round_ >= 0:
                 samples[name].append(seconds)
     return {name: statistics.median(times) for name, times in samples.items()}
-
-
-if __name__ == "__main__":
-    for benchmark in (new_snippet, snippet_with_calls, first_run, bindings, growth):
-        if benchmark.__name__ in sys.argv[1:] or len(sys.argv) == 1:
-            print(benchmark.__name__, {name: float(f"{value:.3g}") for name, value in benchmark().items()})

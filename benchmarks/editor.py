@@ -1,14 +1,19 @@
-"""How the built-in editor scales, and how long the demo's picture takes: python benchmarks/editor.py"""
+"""How the built-in editor scales, and what saving after each script costs."""
 
+import functools
+import json
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.timing import medians
 from hybrid import Editor, Executor, Limits
+from hybrid.cli.autosave import save_after_each_script
+from hybrid.cli.workspace import Workspace
 
-EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
-REPEATS = 3
+REPEATS = 2
 SMALL, LARGE = 2_000, 20_000
 QUERIES = {
     "overlap_sphere": "overlap_sphere([x, 0, z], 3)",
@@ -27,8 +32,8 @@ for _ in range({count}):
 """
 
 
-def run(executor: Executor, code: str, language: str = "python") -> None:
-    result = executor.run(code, language)
+def run(executor: Executor, code: str) -> None:
+    result = executor.run(code)
     if not result.ok:
         raise SystemExit(result.text)
 
@@ -49,24 +54,29 @@ def placing(count: int, query: str) -> tuple[float, float]:
         return building, seconds(lambda: [run(executor, edit) for _ in range(200)]) / 200
 
 
-def main() -> None:
-    print(f"Mean processor time.\n{'':34}{SMALL:>10,}{LARGE:>10,}{'ratio':>8}")
+def scaling() -> dict[str, tuple[float, float]]:
+    """For each piece of work, its mean processor time in the small scene and in the large one."""
+    figures = {}
     for name, query in QUERIES.items():
         # Both sizes get equally long, or the short runs would escape the machine's slow spells.
         samples: dict[int, list[tuple[float, float]]] = {SMALL: [], LARGE: []}
         for count in [*[SMALL] * (LARGE // SMALL), LARGE] * REPEATS:
             samples[count].append(placing(count, query))
         small, large = (fmean(times[0] for times in size) for size in samples.values())
-        print(f"{'placements, each with ' + name:36}{small:6.2f} s{large:8.2f} s{large / small:8.1f}")
-    small, large = (1000 * fmean(times[1] for times in size) for size in samples.values())
-    print(f"{'then one edit and its undo':35}{small:6.2f} ms{large:7.2f} ms{large / small:8.1f}")
-
-    editor = Editor()
-    with Executor(editor.registry) as executor:
-        run(executor, (EXAMPLES / "village.py").read_text(encoding="utf-8"))
-        run(executor, (EXAMPLES / "village.cs").read_text(encoding="utf-8"), "csharp")
-    print(f"the demo's picture, 1280 x 720: {fmean(seconds(editor.picture) for _ in range(REPEATS)):.2f} s")
+        figures[f"{LARGE:,} placements, each with `{name}`"] = small, large
+    small, large = (fmean(times[1] for times in size) for size in samples.values())
+    return figures | {f"One edit and its undo, among {LARGE:,} objects": (small, large)}
 
 
-if __name__ == "__main__":
-    main()
+def autosave(rounds: int = 9) -> dict[str, float]:
+    """One edit as `hybrid serve` saves it, and dumping and writing the same document."""
+    with tempfile.TemporaryDirectory() as folder:
+        editor, path = Editor(), Path(folder, "level.gltf")
+        with Executor(editor.registry, limits=Limits(seconds=300, calls=50_000)) as executor:
+            run(executor, PLACE.format(count=50_000, query=""))
+            save_after_each_script(Workspace(executor, editor, path))
+            edit = functools.partial(run, executor, "move_objects(['o1'], [1, 0, 0])")
+            edit()
+            document = json.loads(path.read_bytes())
+            plain = Path(folder, "plain.json")
+            return medians(rounds, {"hybrid": edit, "floor": lambda: plain.write_text(json.dumps(document))})

@@ -1,4 +1,4 @@
-"""What the history costs with 10,000 runs stored: python -m benchmarks.history"""
+"""What the history costs with 10,000 runs stored."""
 
 import contextlib
 import subprocess
@@ -93,8 +93,3 @@ def opening() -> dict[str, float]:
             "page, one run": lambda: page(small, 1),
         }
         return medians(7, contenders)
-
-
-if __name__ == "__main__":
-    for name, seconds in (recording() | opening()).items():
-        print(f"{name:16}{seconds * 1000:8.1f} ms")

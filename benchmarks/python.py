@@ -18,6 +18,11 @@ from benchmarks.timing import medians
 from hybrid import Executor, Limits, Registry
 
 Run = Callable[[str], Any]
+BURDENS = {
+    "with 1 MB of `state`": ["state['ids'] = {f'object {n}': [n, 0, 0] for n in range(37_000)}"],
+    "with a million-entry variable": ["seen = dict.fromkeys(range(10**6))"],
+    "after 2,000 scripts": [f"def f{n}(): return [{n}]\nv{n} = f{n}()" for n in range(2000)],
+}
 
 
 def place(prefab: str, position: list[float], name: str | None = None) -> dict[str, str]:
@@ -33,6 +38,16 @@ def script(
         if len(set(values.values())) != 1:
             raise RuntimeError(f"the contenders disagree: {values}")
         return medians(rounds, {name: functools.partial(run, code) for name, run in runs.items()})
+
+
+def after_earlier_work(rounds: int = 500) -> dict[str, float]:
+    """The script `1` on a new executor, and on those that have run each of `BURDENS`."""
+    with contextlib.ExitStack() as stack:
+        runs = {name: stack.enter_context(_hybrid("inprocess")) for name in ("new", *BURDENS)}
+        for name, scripts in BURDENS.items():
+            for code in scripts:
+                runs[name](code)
+        return medians(rounds, {name: functools.partial(run, "1") for name, run in runs.items()})
 
 
 def catalog(rounds: int = 7) -> dict[str, float]:

@@ -131,4 +131,4 @@ class Executor:
 
 def session_of(executor: Executor) -> Session:
     """The inside of an executor, for the rest of this package."""
-    return executor._session
+    return executor._session  # noqa: SLF001

@@ -11,12 +11,10 @@ permissions:
 jobs:
   every-check:
     runs-on: ubuntu-latest
+    container: python:3.11-bookworm # Debian has Godot and Blender, and Blender's module needs this Python
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11" # the one that Blender's module is built for
       - run: bash .ci/run
 
   systems:
@@ -43,4 +41,4 @@ jobs:
       - run: python .ci/install.py wheel sdist git
       - run: python -m pytest -n auto
         env:
-          CI: "" # the tests that need Mono or Blender skip here, and run in the job above
+          CI: "" # the tests that need Mono, Godot or Blender skip here, and run in the job above

@@ -122,4 +122,4 @@ class Agent:
 
 def loop_for(agent: Agent, task: str, *listeners: Listener) -> Loop:
     """For the command, which needs the result also after Ctrl-C."""
-    return agent._loop(task, listeners)
+    return agent._loop(task, listeners)  # noqa: SLF001

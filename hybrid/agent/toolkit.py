@@ -49,4 +49,4 @@ class Toolkit:
 
 def presenter_of(toolkit: Toolkit) -> Presenter:
     """The inside of a toolkit, for the rest of this package."""
-    return toolkit._presenter
+    return toolkit._presenter  # noqa: SLF001

@@ -7,7 +7,7 @@ from typing import Any
 class Image:
     """A picture, as a tool's result or a part of one.
 
-    It travels around the script, in `RunResult.images`. The script sees only a short description.
+    The model gets it in `RunResult.images`. The script sees only a short description.
     """
 
     __slots__ = ("data", "mime_type")

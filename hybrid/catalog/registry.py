@@ -174,7 +174,7 @@ class Registry:
 
 def contents_of(registry: Registry) -> Contents:
     """The inside of a registry, for the rest of this package."""
-    return registry._contents
+    return registry._contents  # noqa: SLF001
 
 
 class UnknownToolError(KeyError, ValueError):

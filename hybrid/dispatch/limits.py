@@ -32,7 +32,7 @@ class Limits:
     """One call's arguments or result, the script's value, or `state`, as JSON."""
 
     memory_mb: int = 1024
-    """The memory of the Python worker or the C# heap. In-process, the size of a single operation."""
+    """What a script may add to the memory of its process. For C#, the size of the heap."""
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import random
 import socket
 import sys
 
@@ -12,38 +13,9 @@ from hybrid import AttachedEditor
 from hybrid.attach.frames import PROTOCOL, Frame
 from hybrid.attach.handshake import shake_hands
 from tests.attach.editors import PATIENCE
+from tests.attach.wire import BAD_FRAMES, connect, damaged, types_until_closed
 
 PLACE = Frame.of("call", 1, b'{"prefab": "cube", "position": [0, 0, 0]}', tool="place_object")
-
-
-def framed(content):
-    return len(content).to_bytes(4) + content
-
-
-BAD_FRAMES = {
-    "oversized": b"\x7f\xff\xff\xff",
-    "negative length": b"\xff\xff\xff\xff",
-    "http": b"GET / HTTP/1.1\r\n\r\n",
-    "empty": framed(b""),
-    "not text": framed(b"\xff\xfe\x00\n"),
-    "not an object": framed(b"[1]\n"),
-    "nested": framed(b"[" * 1000 + b"\n"),
-    "no fields": framed(b"{}\n"),
-    "unknown type": Frame.of("dance").encode(),
-    "no snippet": Frame.of("run", 2, key="k", limits={}, snippet={}).encode(),
-}
-
-
-def types_until_closed(incoming):
-    types = []
-    with contextlib.suppress(ConnectionError):
-        while True:
-            types.append(Frame.read(incoming).type)
-    return types
-
-
-def connect(editor):
-    return socket.create_connection(("127.0.0.1", editor.endpoint["port"]), PATIENCE)
 
 
 def write_endpoint(project, content):
@@ -85,6 +57,18 @@ def test_a_bad_frame_in_mid_transaction_drops_the_client_and_rolls_back(editor, 
             client.sendall(sent)
             assert types_until_closed(incoming) in ([], ["refused"]), name
         assert executor.call("find_objects")["total"] == 4, name
+    assert editor.scene() == before
+
+
+def test_frames_that_are_damaged_at_random_leave_the_scene_alone(editor, attach):
+    before, chance = editor.scene(), random.Random(1)
+    for _ in range(100):
+        client, incoming, _ = shake_hands(editor.project)
+        with client, incoming:
+            client.settimeout(PATIENCE)
+            client.sendall(damaged(PLACE, chance))
+            assert Frame.read(incoming).type in ("result", "error", "refused")
+    assert attach(editor).call("find_objects")["total"] == 4
     assert editor.scene() == before
 
 

@@ -27,7 +27,8 @@ NEAR_MISSES = {
         ["bodies have no fitting shape (2)"],
     ),
     "wiring": (
-        'for door in ("Door0", "Door1"): connect_signal("Plates/Plate0", "body_entered", f"Doors/{door}", "open")',
+        'for door in ("Door0", "Door1"):\n'
+        '    connect_signal("Plates/Plate0", "body_entered", f"Doors/{door}", "open")',
         ["nodes are wired wrongly (1)"],
     ),
     "lights": (

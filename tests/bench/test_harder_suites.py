@@ -1,4 +1,4 @@
-"""The `levels` and `recovery` tasks: each solution passes, and doing nothing, a guess and a near miss fail."""
+"""The `levels` and `recovery` tasks: each solution passes; doing nothing, a guess and a near miss fail."""
 
 import contextlib
 

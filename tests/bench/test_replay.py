@@ -1,15 +1,22 @@
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from hybrid import Executor, Toolkit
 from hybrid.agent.cost import Usage
 from hybrid.agent.modes import LANGUAGES
-from hybrid.bench import billing
+from hybrid.agent.toolkit import presenter_of
+from hybrid.bench import billing, pricing
 from hybrid.bench.records import MODES
 from hybrid.bench.replay.meter import FRAMING, TOOL_USE_PREAMBLE, Meter
+from hybrid.bench.report.figures import summarise
+from hybrid.bench.store import read_results
+from hybrid.bench.suites import select
+from hybrid.bench.task import opened, problems_of
 from hybrid.bench.tokens import estimate
-from tests.bench.helpers import OWN, bench, lines
+from tests.bench.helpers import OWN, bench, lines, play
 
 CACHED = {"cache_control": {"type": "ephemeral"}}
 

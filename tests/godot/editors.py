@@ -66,6 +66,10 @@ class GodotEditor:
         self.process.wait()
 
     @property
+    def endpoint(self):
+        return json.loads((self.project / ".hybrid" / "editor.json").read_bytes())
+
+    @property
     def log(self):
         return self._log.read_text(errors="replace")
 

@@ -77,7 +77,8 @@ def test_reparenting_keeps_the_place_in_the_world(run):
 
 def test_groups_and_signals_are_saved(godot, run):
     run(
-        "set_groups(['Floor'], add=['new'], remove=['ground']); connect_signal('Hero', 'hurt', 'Floor', 'hide')"
+        "set_groups(['Floor'], add=['new'], remove=['ground'])\n"
+        "connect_signal('Hero', 'hurt', 'Floor', 'hide')"
     )
     assert run("get_node('Floor').groups") == ["new"]
     assert run("get_node('Hero').connections") == [
@@ -98,7 +99,8 @@ def test_bounds_and_rays_see_meshes_instances_cells_and_fresh_csg(run):
     assert (
         run("raycast([3, 5, 1], [0, -1, 0]).path") == "Grid" and run("raycast([0, 5, 0], [0, 1, 0])") is None
     )
-    code = "create_node('CSGBox3D', properties={'position': [-5, 2, 0]}); raycast([-5, 9, 0], [0, -1, 0]).position"
+    code = "create_node('CSGBox3D', properties={'position': [-5, 2, 0]})\n"
+    code += "raycast([-5, 9, 0], [0, -1, 0]).position"
     assert run(code) == [-5, 2.5, 0]
 
 

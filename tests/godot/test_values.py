@@ -89,7 +89,8 @@ def test_floats_keep_their_digits(run):
 
 def test_csharp_carries_the_same_values(run):
     code = """
-SetProperties("Hero", new { whole = long.MinValue, text = "\\u0001\\v🎮", position = new { x = 1, y = 2, z = 3 } });
+SetProperties("Hero", new { whole = long.MinValue, text = "\\u0001\\v🎮",
+    position = new { x = 1, y = 2, z = 3 } });
 var found = GetNode("Hero").Properties;
 return new { whole = (long)found["whole"], text = (string)found["text"], position = found["position"] };
 """
@@ -100,7 +101,8 @@ def test_the_forms_that_people_write_are_understood(run):
     found = run("""
 node = create_node('MeshInstance3D', properties={
     'mesh': {'type': 'CylinderMesh', 'material': {'type': 'StandardMaterial3D', 'albedo_color': '#ff000080'}},
-    'cast_shadow': 'SHADOW_CASTING_SETTING_DOUBLE_SIDED', 'gi_mode': 'dynamic', 'position:y': 2, 'layers': 3.0,
+    'cast_shadow': 'SHADOW_CASTING_SETTING_DOUBLE_SIDED', 'gi_mode': 'dynamic',
+    'position:y': 2, 'layers': 3.0,
 })
 set_properties(node.path, {'mesh': {'height': 5}, 'mesh:material:albedo_texture': 'res://tiles.tres'})
 get_node(node.path).properties

@@ -18,7 +18,8 @@ for n in range(1, 201):
     execute_blender_code("bpy.typo" if n == 150 else {ADD + "; " + MOVE!r}.replace("NAME", f"tree {{n}}"))""",
     "csharp": f"""
 for (var n = 1; n <= 200; n++)
-    ExecuteBlenderCode(n == 150 ? "bpy.typo" : {json.dumps(ADD + "; " + MOVE)}.Replace("NAME", $"tree {{n}}"));""",
+    ExecuteBlenderCode(n == 150 ? "bpy.typo"
+        : {json.dumps(ADD + "; " + MOVE)}.Replace("NAME", $"tree {{n}}"));""",
 }
 
 

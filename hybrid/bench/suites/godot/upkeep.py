@@ -55,7 +55,8 @@ foreach (var light in FindNodes(type: "OmniLight3D").Nodes)
 {{
     var now = GetNode(light.Path, ["global_position", "light_energy"]).Properties;
     var close = now["global_position"].As<double[]>().Zip(player, (p, q) => (p - q) * (p - q)).Sum() < 144;
-    SetProperties(light.Path, new {{ light_energy = (double)now["light_energy"] / 2, shadow_enabled = close }});
+    var half = (double)now["light_energy"] / 2;
+    SetProperties(light.Path, new {{ light_energy = half, shadow_enabled = close }});
 }}
 SaveScene();"""
 
@@ -99,8 +100,9 @@ def _rooms(seed: int) -> Level:
             yield "a prop is there twice"
 
     job = (
-        'Tidy the tree: move each node named "Prop..." under the "Room..." node whose child "Floor" it stands '
-        "over, keeping its name and its place in the world. A prop that is over no floor stays where it is."
+        'Tidy the tree: move each node named "Prop..." under the "Room..." node whose child "Floor" it '
+        "stands over, keeping its name and its place in the world. A prop that is over no floor stays where "
+        "it is."
     )
     return Level(text, job, check)
 
@@ -116,7 +118,7 @@ for prop in find_nodes("Prop*").nodes:
 save_scene()"""
 _ROOMS_CSHARP = f"""\
 OpenScene("{SCENE}");
-var floors = FindNodes("Room*").Nodes.ToDictionary(room => room.Path, room => GetBounds([room.Path + "/Floor"]));
+var floors = FindNodes("Room*").Nodes.ToDictionary(r => r.Path, r => GetBounds([r.Path + "/Floor"]));
 foreach (var prop in FindNodes("Prop*").Nodes)
 {{
     var at = GetNode(prop.Path, ["global_position"]).Properties["global_position"].As<double[]>();

@@ -1,0 +1,76 @@
+"""Calls in a live Godot editor, beside the same edits in GDScript and as many bare round trips."""
+
+import contextlib
+import socket
+import statistics
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from benchmarks.timing import seconds_of
+from hybrid import AttachedEditor, Executor, History, Registry
+from tests.godot.editors import GodotEditor, find_godot, make_project
+
+SCRIPT = """
+for n in range({count}):
+    create_node("MeshInstance3D", name=f"House{{n}}", properties={{"position": [n, 0, 2]}})
+"""
+_SAME_EDITS = """
+var started := Time.get_ticks_usec()
+for n: int in 200:
+    var node := MeshInstance3D.new()
+    node.name = "House%d" % n
+    root.add_child(node)
+    node.owner = root
+    node.position = Vector3(n, 0, 2)
+return (Time.get_ticks_usec() - started) / 1e6
+"""
+_ECHO = """
+var peer := StreamPeerTCP.new()
+peer.connect_to_host("127.0.0.1", {port})
+while peer.poll() == OK and peer.get_status() == StreamPeerTCP.STATUS_CONNECTING:
+    pass
+peer.set_no_delay(true)
+for _trip: int in 200:
+    peer.put_data(peer.get_data(100)[1])
+"""
+
+
+def placing(rounds: int = 15) -> dict[str, float]:
+    """Median seconds for 200 and 2,000 calls, and for the floor. Each has a freshly opened scene."""
+    if not find_godot():
+        raise SystemExit("This group needs Godot, on the path or in HYBRID_GODOT.")
+    samples: dict[str, list[float]] = defaultdict(list)
+    with contextlib.ExitStack() as stack:
+        project = make_project(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        stack.callback((godot := GodotEditor(project).start()).kill)
+        history = stack.enter_context(contextlib.closing(History(project / ".hybrid" / "history.sqlite3")))
+        registry = stack.enter_context(contextlib.closing(Registry()))
+        registry.add_source(AttachedEditor(project))
+        executor = stack.enter_context(Executor(registry, listeners=[history]))
+
+        def run(code: str) -> None:
+            if not (result := executor.run(code)).ok:
+                raise RuntimeError(result.text)
+
+        for _ in range(rounds + 1):
+            for count in (200, 2000):
+                godot.reopen()
+                samples[str(count)].append(seconds_of(lambda count=count: run(SCRIPT.format(count=count))))
+            godot.reopen()
+            samples["floor"].append(godot.user(_SAME_EDITS) + _round_trips(godot))
+    return {name: statistics.median(times[1:]) for name, times in samples.items()}
+
+
+def _round_trips(godot: GodotEditor) -> float:
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor(1) as pool:
+
+        def measure() -> float:
+            with server.accept()[0] as peer:
+                peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                return seconds_of(lambda: [(peer.sendall(b"x" * 100), peer.recv(100)) for _ in range(200)])
+
+        measured = pool.submit(measure)
+        godot.user(_ECHO.format(port=server.getsockname()[1]))
+        return measured.result()
