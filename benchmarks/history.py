@@ -12,9 +12,9 @@ from pathlib import Path
 
 from benchmarks.timing import medians
 from hybrid import Editor, Executor
-from hybrid.cli.autosave import SceneFile
 from hybrid.cli.recorded import RecordedRuns
 from hybrid.cli.reverting import SceneHistory
+from hybrid.cli.scene_file import SceneFile
 
 STORED_RUNS = 10_000
 SCRIPT = """# Plant a wood

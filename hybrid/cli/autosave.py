@@ -5,54 +5,17 @@ import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import typer
 
 from hybrid import Listener, RunContext
 from hybrid.cli.errors import refuse
+from hybrid.cli.scene_file import SceneFile
+from hybrid.cli.workspace import Workspace
 from hybrid.executor import session_of
 
-if TYPE_CHECKING:
-    from hybrid.cli.workspace import Workspace
-    from hybrid.editor import Editor, Patch
 
-
-class SceneFile:
-    """The file that a command keeps the scene in. What another program has saved there goes to a backup.
-
-    Args:
-        overwrite: The file is only an output, so whatever it holds is replaced.
-    """
-
-    def __init__(self, editor: "Editor", path: Path, *, overwrite: bool = False) -> None:
-        self.editor, self.path = editor, path.absolute()
-        self._as_given, self._overwrite = path, overwrite
-
-    def save(self) -> list[str]:
-        """Returns what the user must be told. Raises OSError."""
-        try:
-            backup = self.editor.save(self.path, keep_other_work=not self._overwrite)
-        except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise OSError(f"cannot save {self._as_given}: {reason}") from error
-        return [f"{self.path.name} held other work, which is kept as {backup.name}."] if backup else []
-
-    def revert(self, patch: "Patch") -> tuple["Patch", list[str]]:
-        """`Editor.revert`, and then `save`. If the save fails, the scene is put back."""
-        undone = self.editor.revert(patch)
-        try:
-            return undone, self.save()
-        except OSError:
-            self.editor.revert(undone)
-            raise
-
-    def reload(self) -> None:
-        """Take over what another process has saved."""
-        self.editor.reload(self.path)
-
-
-def save_after_each_script(workspace: "Workspace", *, opened: Path | None = None) -> SceneFile | None:
+def save_after_each_script(workspace: Workspace) -> SceneFile | None:
     """With nowhere named to save, a new file among the user's data keeps the work from being lost."""
     if workspace.editor is None:
         return None
@@ -65,7 +28,7 @@ def save_after_each_script(workspace: "Workspace", *, opened: Path | None = None
 
 
 @contextlib.contextmanager
-def saving_one_script(workspace: "Workspace", *, scene: Path | None, out: Path | None) -> Iterator[None]:
+def saving_one_script(workspace: Workspace, *, scene: Path | None, out: Path | None) -> Iterator[None]:
     """For `hybrid run`: the block runs a script, and raises typer.Exit if that fails."""
     editor, destination = workspace.editor, workspace.destination
     if not (editor and destination):
@@ -97,13 +60,13 @@ class Autosave(Listener):
         announcement: Goes into the result of the first script that is saved.
     """
 
-    def __init__(self, workspace: "Workspace", file: SceneFile, announcement: str | None = None) -> None:
+    def __init__(self, workspace: Workspace, file: SceneFile, announcement: str | None = None) -> None:
         self._file, self._untold = file, [announcement] if announcement else []
         self._run: RunContext | None = None
         self.saved = False
         self.failure: OSError | None = None
         session = session_of(workspace.executor)
-        session.listeners = session.listeners.plus(self)
+        session.own_listeners = session.own_listeners.plus(self)
         file.editor.before_commit(self._save)
         if workspace.history:
             workspace.history.follow(file)

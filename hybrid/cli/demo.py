@@ -25,9 +25,9 @@ def demo(
 ) -> None:
     """Build a village in Python and C#. Needs no key and no configuration."""
     from hybrid import Editor, Executor, Toolkit
-    from hybrid.cli.autosave import SceneFile
     from hybrid.cli.flags import RunFlags
     from hybrid.cli.recording import oversight
+    from hybrid.cli.scene_file import SceneFile
     from hybrid.executor import session_of
     from hybrid.project.folder import find_project
 

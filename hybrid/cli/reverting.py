@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from hybrid.catalog.context import RunContext
-from hybrid.cli.autosave import SceneFile
+from hybrid.cli.scene_file import SceneFile
 from hybrid.history import describing
 from hybrid.history.recorder import History
 from hybrid.history.records import REVERT, Entry, HistoryError

@@ -165,7 +165,7 @@ class Gateway:
         if isinstance(plan, Loaded):
             await self._announce(client)
         self._listeners.use_ended(call.name, arguments, plan)
-        return await _reply(plan, client)
+        return await _reply(plan, client, context)
 
     def _caller(self, context: Context, name: str, arguments: dict[str, Any]) -> Client:
         """A client that nothing else identifies is given a handle, for the model to pass back."""
@@ -203,7 +203,7 @@ class Gateway:
         outcome = await running.follow(context)
         if isinstance(outcome, RunResult):
             running.client.note_first_script(running.code, outcome)
-            return await _reply(outcome, running.client)
+            return await _reply(outcome, running.client, context)
         token = secrets.token_urlsafe()
         self._asking[token] = running
         return types.InputRequiredResult(input_requests={_APPROVAL: outcome}, request_state=token)
@@ -219,6 +219,7 @@ class _Server(Server[Any]):
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
 
-async def _reply(result: RunResult, client: Client) -> types.CallToolResult:
+async def _reply(result: RunResult, client: Client, context: Context) -> types.CallToolResult:
     news, client.unheard = client.unheard, []
-    return await asyncio.to_thread(reply, result, news) if result.images else reply(result, news)
+    make = functools.partial(reply, result, news, over_http=context.request is not None)
+    return await asyncio.to_thread(make) if result.images else make()

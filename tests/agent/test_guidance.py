@@ -5,6 +5,7 @@ import json
 import pytest
 
 from hybrid import Registry, Toolkit
+from hybrid.agent.display import Display
 from hybrid.agent.prompts import CLIENT_CUT
 from hybrid.agent.shadowing import hidden_tools
 from hybrid.agent.toolkit import presenter_of
@@ -126,7 +127,7 @@ def test_a_csharp_definition_is_told_from_a_call(world, code, warned):
     ],
 )
 def test_a_claim_of_success_with_no_call_is_pointed_out(converse, capsys, call, words):
-    converse(Say(calls=[call]), Say("I have planted the trees."), verbose=True)
+    Display().summary(converse(Say(calls=[call]), Say("I have planted the trees."))[0])
     assert words in capsys.readouterr().out
-    converse(Say(calls=[("place", {"prefab": "a"})]), Say("Done."), verbose=True)
+    Display().summary(converse(Say(calls=[("place", {"prefab": "a"})]), Say("Done."))[0])
     assert "No tool" not in capsys.readouterr().out

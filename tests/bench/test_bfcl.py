@@ -58,8 +58,8 @@ def test_the_scorer_agrees_with_the_official_checker(entries, bfcl_wheel):
 def test_an_entry_takes_one_turn_after_any_look_up(entries, dotnet):
     assert bench("run", "bfcl/parallel_multiple_0", "--out", "out").exit_code == 0
     turns = {trial["mode"]: trial["turns"] for trial in lines("out")}
-    assert turns == dict.fromkeys(turns, 2) | {"json": 1, "hybrid-eager": 1}
-    assert len(turns) == 7
+    assert turns == dict.fromkeys(turns, 2) | {"json": 1, "hybrid-eager": 1, "auto": 1}
+    assert len(turns) == 8
 
 
 def test_context_rot_changes_only_the_context(entries):

@@ -15,7 +15,7 @@ def test_a_released_log_opens_whole_and_can_be_resumed():
     run = Path(shutil.copytree(RELEASED / "run", "run"))
     before, results = (run / "results.jsonl").read_bytes(), read_results(run)
     kept = [*results.provider_failures, *results.trials.values()]
-    assert sorted(map(str, (trial.model_dump() for trial in kept))) == sorted(map(str, lines(run)))
+    assert len(kept) == len(lines(run)) and all(trial.model_dump() in lines(run) for trial in kept)
     assert results.dollars == sum(charge["dollars"] for charge in lines(run, "charge")) > 0
     assert [prefix.model_dump() for prefix in results.prefixes.values()] == lines(run, "prefix")
     assert "python 100%" in " ".join(bench("report", run).stdout.split())

@@ -113,7 +113,7 @@ def test_the_baselines_prefix_is_long_enough_to_be_cached(task):
 
 
 def test_the_report_says_when_only_one_side_is_cached():
-    options = ["run", "bfcl-fanout/1", "--mode", "json,python", "--min-cache-tokens"]
+    options = ["run", "bfcl-fanout/1", "--mode", "json,hybrid-eager", "--min-cache-tokens"]
     assert "too short" not in bench(*options, 0).stdout
     first_requests = [trial["transcript"]["turns"][0]["usage"] for trial in lines("hybrid-bench/replay")]
     between = sum(usage["cache_write"] for usage in first_requests) // 2

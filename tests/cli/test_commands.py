@@ -132,7 +132,7 @@ def test_reading_the_catalog(hybrid):
     [
         ("run none.py", "cannot read none.py"),
         ("run a.txt", "pass --language"),
-        ("run latin.py", "not UTF-8 text (line 2"),
+        ("run latin.py", "line 2 is not UTF-8 text"),
         ("run a.py --scene none.glb", "none.glb"),
         ("run a.py --assets none", "asset folder"),
         ("run a.py --out level.fbx", ".glb or .gltf"),

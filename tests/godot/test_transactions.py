@@ -114,6 +114,7 @@ as_user('root.get_node("Grid").set_cell_item(Vector3i(9, 0, 0), 0); user.edit(ro
 
 @pytest.mark.parametrize("ending", ["", "1 / 0"])
 def test_a_script_stays_with_its_scene_when_the_user_switches_tabs(godot, executor, ending):
+    godot.expected_errors = ["SceneTreeEditor"]  # the Scene dock looks up the row of the deleted node
     leave = """as_user('EditorInterface.open_scene_from_path("res://crate.tscn")')"""
     result = executor.run(f"create_node('Node3D')\n{leave}\ndelete_nodes(['Grid'])\n{leave}\n{ending}")
     assert result.ok == (not ending)

@@ -40,7 +40,7 @@ def draw(mime_type: str) -> Image:
 
 def eventually(find):
     """What `find` returns, as soon as that is true."""
-    deadline = time.monotonic() + 6 * WAIT
+    deadline = time.monotonic() + 3 * WAIT
     while not (found := find()):
         assert time.monotonic() < deadline
         time.sleep(0.05)

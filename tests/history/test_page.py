@@ -18,7 +18,7 @@ MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 @pytest.fixture(scope="module")
 def browser():
     chromium = require(shutil.which("chromium"), "Chromium")
-    expect.set_options(timeout=6000 * WAIT)
+    expect.set_options(timeout=2000 * WAIT)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 

@@ -76,7 +76,7 @@ def test_a_registry_is_looked_for_in_the_project(hybrid, settings, project, monk
         ("max-calls = [1]", "not a list"),
         ("\n[agnt]", "line 2: [agnt] is not a command that takes settings. Did you mean 'agent'?"),
         ("repeats = 2", "belongs under the heading [bench.run]"),
-        ("[demo]\nmax-calls = 2", "line 2: `hybrid demo` has no --max-calls"),
+        ("[log]\nmax-calls = 2", "line 2: `hybrid log` has no --max-calls"),
         ('token = "abc"', "Set HYBRID_TOKEN instead"),
         ("version = 2", "line 1: this Hybrid reads version 1, not 2"),
         ("\nmode = auto", "(at line 2, column 8). Text needs plain quotes"),

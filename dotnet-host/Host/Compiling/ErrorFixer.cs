@@ -98,6 +98,9 @@ internal sealed class ErrorFixer(SemanticModel model, CompilerSetup setup)
             case ("CS0229", IdentifierNameSyntax { Identifier.Text: "Args", Parent: not InvocationExpressionSyntax } name, _):
                 _edits.Insert(name.SpanStart, "global::Hybrid.Scripting.Globals.");
                 break;
+            case ("CS0021", ElementAccessExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "Args" } name }, _):
+                _edits.Insert(name.SpanStart, "global::Hybrid.Scripting.Globals.");
+                break;
             case ("CS0118", IdentifierNameSyntax { Parent: InvocationExpressionSyntax } name, _)
                 when setup.ToolNames.Contains(name.Identifier.Text):
                 _edits.Insert(name.SpanStart, "global::Tools.");

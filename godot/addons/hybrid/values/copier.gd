@@ -20,7 +20,7 @@ func copy(edit: SceneEdit, original: Node, parent: Node, name: String) -> Node:
 			owned.append(_twins[member])
 		elif above and above.has_node(NodePath(member.name)):
 			_twins[member] = above.get_node(NodePath(member.name))
-	var members := Nodes.listed(root, original).filter(_twins.has)
+	var members := Nodes.listed(root, original).filter(func(node: Node) -> bool: return node in _twins)
 	for member: Node in members:
 		_fill(member, _twins[member])
 	_twins[original].name = name

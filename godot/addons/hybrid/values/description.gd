@@ -30,8 +30,9 @@ static func of(name: String) -> Dictionary:
 		return {"classes": classes, "likely": Problem.likely(name, Classes.family("Object").keys())}
 	if script:
 		classes.append(_script_class(name, script))
+	var concrete := native  # an abstract class has no defaults of its own
 	while classes.is_empty() or native not in COMMON:
-		classes.append(_engine_class(native, classes.is_empty()))
+		classes.append(_engine_class(native, concrete, classes.is_empty()))
 		native = ClassDB.get_parent_class(native)
 	return {"classes": classes}
 
@@ -48,8 +49,8 @@ static func _script_class(name: String, script: Script) -> Dictionary:
 	}
 
 
-static func _engine_class(name: String, with_methods: bool) -> Dictionary:
-	var default_of := func(key: String) -> Variant: return ClassDB.class_get_property_default_value(name, key)
+static func _engine_class(name: String, concrete: String, with_methods: bool) -> Dictionary:
+	var default_of := func(key: String) -> Variant: return ClassDB.class_get_property_default_value(concrete, key)
 	var infos := ClassDB.class_get_property_list(name, true).filter(_is_shown)
 	var accessors := {}
 	for info: Dictionary in infos:
