@@ -17,7 +17,7 @@ import psutil
 from benchmarks.csharp_floors import bare_compile, bare_grpc, dotnet_run
 from hybrid import Executor, Limits, Registry
 from hybrid.csharp.client.pool import hosts
-from hybrid.csharp.sdk.toolchain import require_sdk
+from hybrid.csharp.sdk.download import require_sdk
 
 SNIPPET = "var xs = Enumerable.Range(0, 50).Select(i => i * NUMBER).ToList(); Console.WriteLine(xs.Sum());"
 LOOP = """

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hybrid.csharp.sdk.toolchain import require_sdk
+from hybrid.csharp.sdk.download import require_sdk
 
 ROOT = Path(__file__).resolve().parent.parent
 _FOLDERS = ("dotnet-host", "examples", "tests", "benchmarks")

@@ -54,7 +54,7 @@ for level in range(4):
             spot = [2 * math.cos(angle), 4.5 + level, -9 + 2 * math.sin(angle)]
             place("brick", "Islands", spot, yaw=-math.degrees(angle))
 place("platform-medium", "Islands", [0, 7.2, -9])
-place("flag", "Islands", [0, 7.7, -9], 3.5, -20)
+place("flag", "Islands", [0, 7.7, -9], 3, 70)
 for n in range(8):
     place(
         "coin",
@@ -69,7 +69,7 @@ for x, y, z in ((17, 3, -6), (-17, 2.5, -5)):
 place("character", "Islands", [-7, 0, 9.5], 2.2, 25)
 
 for _ in range(16):
-    x, y, z = random.uniform(-38, 38), random.uniform(-12, -5), random.uniform(-34, 10)
+    x, y, z = random.uniform(-60, 60), random.uniform(-24, -12), random.uniform(-75, -20)
     for puff in range(3):
         place("cloud", "Clouds", [x + 1.7 * puff, y, z + puff % 2], random.uniform(2, 3.4))
 
@@ -87,10 +87,11 @@ sun = {
     "light_color": "#fff2dc",
     "light_energy": 0.55,
     "shadow_enabled": True,
+    "directional_shadow_max_distance": 60,
 }
 create_node("DirectionalLight3D", name="Sun", properties=sun)
-camera = create_node("Camera3D", properties={"position": [1, 17, 31], "fov": 38})
-look_at(camera.path, [0, 1.5, 0])
+camera = create_node("Camera3D", properties={"position": [1, 15.5, 31], "fov": 39})
+look_at(camera.path, [0, 2.4, 0])
 
 save_scene()
 if get_editor_state().can_draw:

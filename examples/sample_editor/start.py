@@ -10,7 +10,8 @@ from pathlib import Path
 
 from hybrid.csharp.sdk.build import compile_csharp, runtime_config, sources_of
 from hybrid.csharp.sdk.cache import build_once
-from hybrid.csharp.sdk.toolchain import Sdk, cache_dir, require_sdk
+from hybrid.csharp.sdk.download import require_sdk
+from hybrid.csharp.sdk.toolchain import Sdk, cache_dir
 from hybrid.dispatch.errors import HostError
 
 HERE = Path(__file__).resolve().parent

@@ -51,7 +51,7 @@ class Finder:
             except OSError as error:
                 # Where no editor has ever run, none is reloading.
                 expected = self._launcher or (self._project_dir / ENDPOINT_FILE).parent.is_dir()
-                if not expected or isinstance(error, IncompatibleError):
+                if not expected or isinstance(error, IncompatibleError) or not self._wait_seconds:
                     raise
                 if self._launcher:
                     announce(f"Starting Godot for {self._project_dir}.")

@@ -189,12 +189,12 @@ def _check_editor_files(project: Path) -> Iterator[Finding]:
 
 
 def _check_csharp() -> Iterator[Finding]:
-    from hybrid.csharp.sdk import build, toolchain
+    from hybrid.csharp.sdk import build, download, toolchain
     from hybrid.dispatch.errors import HostError
 
     yield Finding("Cache", toolchain.cache_dir())
     try:
-        sdk = toolchain.require_sdk()
+        sdk = download.require_sdk()
         yield Finding(".NET SDK", f"{sdk.version} in {sdk.root}")
         yield (processor := _check_processor(sdk))
         if not processor.remedy:

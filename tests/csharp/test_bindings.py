@@ -90,7 +90,7 @@ def test_args_beside_a_tool_of_that_name():
     with Executor(registry) as executor:
         code = 'Args["n"] = 1 + Args["n"].GetValue<int>(); return [Args["n"], Args["none"] ?? 0, Args()];'
         assert [executor.run(code, "csharp", args={"n": 2}).value for _ in range(2)] == [[3, 0, 5]] * 2
-        assert executor.run("Args", "csharp").value == {}
+        assert executor.run('Args["n"] ?? "none"', "csharp").value == "none"
 
 
 def test_tools_named_like_what_snippets_use():

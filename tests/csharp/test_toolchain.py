@@ -58,7 +58,7 @@ def test_the_users_own_sdk_comes_before_a_download(bare_machine, tmp_path):
     lay_out_sdk(toolchain.download_prefix() / "lib" / "dotnet", "10.0.100")
     assert toolchain.why_unavailable() is None
     lay_out_sdk(tmp_path / "own", "8.0.100")
-    assert toolchain.require_sdk().version == "8.0.100"
+    assert download.require_sdk().version == "8.0.100"
 
 
 def test_a_wrong_setting_is_named_and_not_passed_over(bare_machine, monkeypatch, tmp_path):
@@ -86,7 +86,7 @@ def test_a_failed_download_gives_advice_and_leaves_nothing(bare_machine, monkeyp
 
     monkeypatch.setattr(download, "_install", fail)
     with pytest.raises(HostError, match=r"the line went dead\nInstall it with"):
-        toolchain.require_sdk()
+        download.require_sdk()
     assert toolchain.find_sdk() is None
     printed = capsys.readouterr()
     assert (printed.out, "Downloading" in printed.err) == ("", True)

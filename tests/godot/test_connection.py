@@ -7,6 +7,7 @@ import sys
 import psutil
 import pytest
 
+from hybrid import Toolkit
 from hybrid.attach.frames import Frame
 from hybrid.attach.handshake import shake_hands
 from tests.attach.wire import BAD_FRAMES, connect, damaged, types_until_closed
@@ -50,7 +51,7 @@ def test_killing_godot_gives_a_clear_result_and_a_restart_is_found(godot, attach
 def test_an_editor_that_starts_after_hybrid_joins(godot, attach):
     godot.kill()
     executor = attach(godot, source={"wait": False})
-    assert "Open the project in Godot" in executor.run("find_nodes()").text
+    assert "Open the project in Godot" in Toolkit(executor).call("run_python", {"code": "find_nodes()"}).text
     godot.start()
     wait_until(lambda: "find_nodes" in executor.registry, "the editor's tools")
     assert executor.run("open_scene('res://level.tscn'); get_node('Floor').type").value == "MeshInstance3D"

@@ -48,6 +48,17 @@ def test_a_limit_or_a_cancel_rolls_back(godot, attach, ending):
     godot.assert_saves_as(godot.baseline)
 
 
+def test_rolling_back_a_description_does_not_crash_the_editor(godot, executor):
+    code = """
+create_node('Node3D', name='New'); as_user('await user.get_tree().process_frame')
+set_properties('New', {'editor_description': 'Noted'}); 1 / 0
+"""
+    assert executor.run(code).rolled_back
+    godot.reopen()
+    godot.user("await user.get_tree().create_timer(1).timeout")
+    godot.assert_saves_as(godot.baseline)
+
+
 def test_a_failed_call_leaves_nothing_even_if_the_script_goes_on(godot, run):
     run("""
 for call in (
@@ -114,7 +125,6 @@ as_user('root.get_node("Grid").set_cell_item(Vector3i(9, 0, 0), 0); user.edit(ro
 
 @pytest.mark.parametrize("ending", ["", "1 / 0"])
 def test_a_script_stays_with_its_scene_when_the_user_switches_tabs(godot, executor, ending):
-    godot.expected_errors = ["SceneTreeEditor"]  # the Scene dock looks up the row of the deleted node
     leave = """as_user('EditorInterface.open_scene_from_path("res://crate.tscn")')"""
     result = executor.run(f"create_node('Node3D')\n{leave}\ndelete_nodes(['Grid'])\n{leave}\n{ending}")
     assert result.ok == (not ending)

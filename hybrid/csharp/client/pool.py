@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from hybrid.csharp.client.connection import Host
-from hybrid.csharp.sdk.toolchain import require_sdk
+from hybrid.csharp.sdk.download import require_sdk
 
 _MOST_IDLE = 2
 

@@ -1,6 +1,5 @@
-"""Installs conda-forge's .NET SDK into the cache."""
+"""Installs conda-forge's .NET SDK into the cache, if there is no other."""
 
-import asyncio
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,7 +11,12 @@ from hybrid.dispatch.errors import HostError
 _SPEC = f"dotnet-sdk >={toolchain.OLDEST_SDK},<{toolchain.NEWEST_TESTED_SDK + 1}"
 
 
-def download_sdk() -> toolchain.Sdk:
+def require_sdk() -> toolchain.Sdk:
+    """An installed SDK, or else one that is downloaded now. Raises HostError."""
+    if sdk := toolchain.find_sdk():
+        return sdk
+    if not toolchain.downloads_allowed():
+        raise HostError(toolchain.why_missing())
     make_once(toolchain.download_prefix(), _fill, toolchain.downloaded_sdk)
     if sdk := toolchain.downloaded_sdk():
         return sdk
@@ -20,6 +24,8 @@ def download_sdk() -> toolchain.Sdk:
 
 
 def _fill(prefix: Path) -> None:
+    import asyncio
+
     announce(
         f"C# needs a .NET SDK and none was found. Downloading conda-forge's into {toolchain.cache_dir()}; "
         "this happens once. HYBRID_NO_DOWNLOAD=1 forbids it."

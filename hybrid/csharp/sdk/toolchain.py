@@ -67,21 +67,10 @@ def find_sdk() -> Sdk | None:
     return next(filter(None, map(sdk_at, _places())), None) or downloaded_sdk()
 
 
-def require_sdk() -> Sdk:
-    """An installed SDK, or else one that is downloaded now. Raises HostError."""
-    if sdk := find_sdk():
-        return sdk
-    if not downloads_allowed():
-        raise HostError(_missing())
-    from hybrid.csharp.sdk.download import download_sdk
-
-    return download_sdk()
-
-
 def why_unavailable() -> str | None:
     """Why C# cannot run without a download, or None if it can. This starts no process."""
     try:
-        return None if find_sdk() else _missing()
+        return None if find_sdk() else why_missing()
     except HostError as error:
         return str(error)
 
@@ -116,7 +105,7 @@ def install_advice() -> str:
     return f"curl -sSL https://dot.net/v1/dotnet-install.sh | bash /dev/stdin --channel {NEWEST_TESTED_SDK}.0"
 
 
-def _missing() -> str:
+def why_missing() -> str:
     remedy = (
         "Run `hybrid doctor` to download one"
         if downloads_allowed()

@@ -68,6 +68,7 @@ func invoke(name: String, given: Variant, header: Dictionary) -> Variant:
 	var arguments := _tools[name].arrange(given)
 	if Problem.text:
 		return null
+	await _transaction.return_to_scene()
 	var result: Variant = await _tools[name].handler.callv(arguments)
 	_transaction.end_call(Problem.text != "" or Log.fault != "")
 	if result is Image:

@@ -33,10 +33,23 @@ static func restore(object: Object, values: Dictionary, only_transform := false)
 		var settled := true
 		for key: String in wanted:
 			if differ(object.get(key), wanted[key]):
-				object.set(key, wanted[key])
+				put(object, key, wanted[key])
 				settled = false
 		if settled:
 			return
+
+
+## `Object.set`, but safe for the two properties where that is not.
+static func put(object: Object, key: String, value: Variant) -> void:
+	if value == null and key.begins_with("metadata/"):
+		object.remove_meta(key.trim_prefix("metadata/"))  # `set` may keep the entry, with null in it
+	elif key == "editor_description":
+		# The Scene dock would start a timer that crashes the editor if the node or its row is gone by then.
+		object.set_block_signals(true)
+		object.set(key, value)
+		object.set_block_signals(false)
+	else:
+		object.set(key, value)
 
 
 ## Metadata is saved in the order in which it was added.

@@ -27,7 +27,7 @@ func _init(plugin: EditorPlugin) -> void:
 	_history.version_changed.connect(_on_user_edit)
 
 
-## The root of the script's scene. If the user has switched tabs since the last call, this switches back.
+## The root of the script's scene.
 func scene() -> Node:
 	var current := EditorInterface.get_edited_scene_root()
 	if _scene_id == 0:
@@ -39,6 +39,14 @@ func scene() -> Node:
 		if not _show(current):
 			return Problem.report("The scene was closed or reloaded while the script was running.")
 	return current
+
+
+## Switches back to the script's tab ahead of a call, and waits a frame. In the frame of a switch, the Scene
+## dock overlooks a node's removal, and then keeps a row for it.
+func return_to_scene() -> void:
+	var root := instance_from_id(_scene_id) as Node if _scene_id else null
+	if root and not root.is_inside_tree() and _show(root):
+		await root.get_tree().process_frame
 
 
 ## Lets the script go on in whichever scene is open now.

@@ -94,6 +94,8 @@ static func announce(path: String) -> void:
 		filesystem.update_file(path)
 	else:
 		filesystem.scan()
-	await EditorInterface.get_base_control().get_tree().process_frame
-	while filesystem.is_scanning():
+	# A scan's findings are taken over a frame after it has ended.
+	var quiet_frames := 0
+	while quiet_frames < 2:
 		await EditorInterface.get_base_control().get_tree().process_frame
+		quiet_frames = 0 if filesystem.is_scanning() else quiet_frames + 1

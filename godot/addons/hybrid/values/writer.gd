@@ -131,7 +131,7 @@ func _store(object: Object, info: Dictionary, value: Variant, current: Variant) 
 	var is_stored: bool = info["usage"] & PROPERTY_USAGE_STORAGE or name in TRANSFORM
 	var stored := {} if is_stored else Snapshot.take(object)
 	Log.error = ""
-	object.set(name, value)
+	Snapshot.put(object, name, value)
 	if Log.error:
 		Problem.report("Godot refused that value of %s: %s" % [name, Log.error])
 	elif not is_stored and Snapshot.differ(value, current) and stored == Snapshot.take(object):

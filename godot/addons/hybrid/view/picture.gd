@@ -107,9 +107,10 @@ static func _frame_3d(camera: Camera3D, box: AABB, top: bool, aspect: float) -> 
 
 static func _draw(root: Node, viewport: SubViewport) -> Image:
 	await Geometry.settle()
-	for node: Node3D in root.find_children("*", "Node3D", true, false) + [viewport.get_camera_3d()]:
+	viewport.get_camera_3d().force_update_transform()
+	for node: Node3D in root.find_children("*", "Node3D", true, false):
 		node.force_update_transform()
-	var layers := root.find_children("*", "CanvasLayer") if viewport.disable_3d else []
+	var layers: Array = root.find_children("*", "CanvasLayer") if viewport.disable_3d else []
 	var id := viewport.get_viewport_rid()
 	for layer: CanvasLayer in layers:
 		var placement := viewport.canvas_transform * layer.transform

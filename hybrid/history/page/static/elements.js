@@ -18,7 +18,7 @@ export function el(selector, ...children) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value != null && value !== false) element.setAttribute(name, value);
   }
-  for (const child of children.flat(2).filter(Boolean)) {
+  for (const child of children.flat(Infinity).filter(Boolean)) {
     element.append(child instanceof Node ? child : String(child).replace(HIDDEN, spelt));
   }
   return element;
