@@ -84,7 +84,7 @@ def generators(rng):
     def connection():
         known = {"path": "Hud/Menu/Play", "signal_name": "pressed", "target": "Hero", "method": "on_event"}
         return rng.choice(
-            [known, {"path": pick(), "signal_name": "ready", "target": pick(), "method": "queue_free"}]
+            [known, {"path": pick(), "signal_name": "ready", "target": pick(), "method": "get_name"}]
         )
 
     def what():

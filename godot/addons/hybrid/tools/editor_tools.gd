@@ -61,8 +61,12 @@ func get_editor_state() -> Dictionary:
 
 func select_nodes(paths: PackedStringArray) -> void:
 	var nodes := Nodes.find_all(_transaction.scene(), paths)
-	if not Problem.text:
-		_transaction.select(nodes)
+	if Problem.text:
+		return
+	var others := nodes.filter(func(node: Node) -> bool: return node is not AnimationMixer)
+	if others.size() < nodes.size():
+		Problem.note("Animation players were not selected, since Godot would pose the scene for a preview.")
+	_transaction.select(others)
 
 
 func read_log(level := "warning", after := 0, limit := 50) -> Array:
