@@ -79,7 +79,9 @@ class Presenter:
     def refresh(self) -> bool:
         """Catch up with the registry. Returns whether its tools have changed."""
         catalog = self.session.contents.catalog()
-        absence = self.no_csharp and self.mode != "auto" and f"Only Python is offered. {self.no_csharp}"
+        absence = (
+            f"Only Python is offered. {self.no_csharp}" if self.no_csharp and self.mode != "auto" else ""
+        )
         notes = "\n".join(filter(None, [absence, self._instructions, *self.session.contents.instructions]))
         notes = notes.encode(errors="replace").decode()  # a terminal in another encoding
         changed = catalog is not self._catalog

@@ -9,7 +9,7 @@ from hybrid.catalog.catalog import Catalog
 from hybrid.catalog.context import RunContext
 from hybrid.catalog.registry import Registry, contents_of
 from hybrid.catalog.source import Source
-from hybrid.catalog.tool import Tool, tool_from_schema
+from hybrid.catalog.tool import Effect, Tool, tool_from_schema
 from hybrid.dispatch.direct import DirectCall
 from hybrid.dispatch.result import error_of
 from hybrid.executor import Executor, session_of
@@ -41,7 +41,7 @@ class ThirdParty(Source):
 
     def _untyped(self, tool: Tool) -> Tool:
         spec = {"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}
-        effect = "read" if tool.effect == "read" else None
+        effect: Effect | None = "read" if tool.effect == "read" else None
         made = tool_from_schema(
             spec, functools.partial(self._call, tool.name), effect=effect, group=tool.group
         )

@@ -51,8 +51,11 @@ class Replay:
         return earlier.result_json
 
     def not_reached(self) -> list[Call]:
-        """The failed run's changes that remain, and that this run has not repeated."""
-        return [call for call in reversed(self._ahead) if call.lasts]
+        """The failed run's changes that remain, and that this run has not repeated.
+
+        A call that reported its own failure is what the script was corrected for, so it is not among them.
+        """
+        return [call for call in reversed(self._ahead) if call.lasts and call.status in ("done", "unknown")]
 
     def failed_again(self) -> FailedRun:
         """What a further resume follows. If this run ended early, the rest of the old one still counts."""

@@ -73,13 +73,13 @@ def _parts(value: Any, as_json: bool) -> Collection[Any]:
     if not as_json and (is_own(kind.__repr__) or is_own(kind.__str__)):
         return ()
     if issubclass(kind, dict):
-        return dict.values(value)  # type: ignore[no-any-return]
+        return dict.values(value)
     if issubclass(kind, _COLLECTIONS):
         return value  # type: ignore[no-any-return]
     if issubclass(kind, BaseException):
         return value.args  # type: ignore[no-any-return]
     if kind is SimpleNamespace:
-        return vars(value).values()
+        return dict.values(vars(value))
     if dataclasses.is_dataclass(kind):
         fields = dataclasses.fields(kind)
         return [getattr(value, field.name, None) for field in fields if as_json or field.repr]

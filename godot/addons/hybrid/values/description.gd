@@ -50,7 +50,8 @@ static func _script_class(name: String, script: Script) -> Dictionary:
 
 
 static func _engine_class(name: String, concrete: String, with_methods: bool) -> Dictionary:
-	var default_of := func(key: String) -> Variant: return ClassDB.class_get_property_default_value(concrete, key)
+	var default_of := func(key: String) -> Variant:
+		return ClassDB.class_get_property_default_value(concrete, key)
 	var infos := ClassDB.class_get_property_list(name, true).filter(_is_shown)
 	var accessors := {}
 	for info: Dictionary in infos:

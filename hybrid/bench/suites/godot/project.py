@@ -92,18 +92,10 @@ class Level:
             start, answer = Path(folder, "start.tscn"), Path(folder, "nodes.json")
             start.write_text(str(self.text), encoding="utf-8")
             reader = Path(__file__).with_name("read_scenes.gd")
-            command = [
-                find_program(),
-                "--headless",
-                "--path",
-                project,
-                "--script",
-                reader,
-                "--",
-                answer,
-                start,
-            ]
-            subprocess.run([*command, SCENE], capture_output=True, check=True, timeout=_START_SECONDS)
+            command = [find_program(), "--headless", "--path", str(project), "--script", str(reader), "--"]
+            subprocess.run(
+                [*command, answer, start, SCENE], capture_output=True, check=True, timeout=_START_SECONDS
+            )
             before, after = json.loads(answer.read_bytes())
         return self.check(before, after) if after else ["Godot cannot load the saved scene"]
 

@@ -24,7 +24,9 @@ func _add(nodes: Dictionary, root: Node, node: Node, space: Transform3D) -> void
 		for connection: Dictionary in node.get_signal_connection_list(info["name"]):
 			if connection["flags"] & CONNECT_PERSIST:
 				var callable: Callable = connection["callable"]
-				connections.append([info["name"], root.get_path_to(callable.get_object()), callable.get_method()])
+				connections.append(
+					[info["name"], root.get_path_to(callable.get_object()), callable.get_method()]
+				)
 	nodes[str(root.get_path_to(node))] = {
 		"type": node.get_class(),
 		"scene": node.scene_file_path if node != root else "",

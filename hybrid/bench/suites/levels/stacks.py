@@ -12,7 +12,8 @@ _LISTING = {"name": "crate", "limit": 10_000, "include": ["properties"]}
 
 def _restacked(crates: Iterable[Object]) -> dict[str, list[float]]:
     """Each crate's right position."""
-    stacks, places = defaultdict(list), {}
+    stacks = defaultdict(list)
+    places: dict[str, list[float]] = {}
     for crate in sorted(crates, key=lambda crate: -crate["properties"]["mass"]):
         stacks[tuple(crate["position"][::2])].append(crate)
     for (x, z), stack in stacks.items():
