@@ -17,6 +17,7 @@ from hybrid.dispatch.job import Job
 from hybrid.dispatch.result import Failure, RunResult
 from hybrid.session import Session
 
+_DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _LONGEST_NAME = 64
 _STRING = {"type": "string"}
 _SEARCH = {"names": {"type": "array", "items": _STRING}, "query": _STRING}
@@ -39,6 +40,8 @@ class ModelTool:
     """Whether the model sees it only once a result has loaded it."""
     mcp_description: str = ""
     """Takes the place of a description that some MCP clients would cut."""
+    dialect: str = ""
+    """The `$schema` that an MCP client is told of. Providers have no use for it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +65,9 @@ def direct_tools(session: Session, tools: Sequence[Tool], reserved: Sequence[str
             name = f"{_acceptable(tool.name)[: _LONGEST_NAME - 5]}_{number}"
         used.add(name)
         plan = functools.partial(direct_call, session, tool.name)
-        made[tool.name] = ModelTool(name, tool.description, _schema_of(tool), plan, tool.effect == "read")
+        dialect = _DIALECT if "$schema" in tool.input_schema else ""
+        reads = tool.effect == "read"
+        made[tool.name] = ModelTool(name, tool.description, _schema_of(tool), plan, reads, dialect=dialect)
     return {tool.name: made[tool.name] for tool in tools}
 
 

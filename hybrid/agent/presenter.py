@@ -172,5 +172,6 @@ def definition(tool: ModelTool, format: Format) -> dict[str, Any]:
     if format == "mcp":
         hints = {"annotations": {"readOnlyHint": True}} if tool.read_only else {}
         named["description"] = tool.mcp_description or tool.description
-        return named | {"inputSchema": tool.schema} | hints
+        dialect = {"$schema": tool.dialect} if tool.dialect else {}
+        return named | {"inputSchema": dialect | tool.schema} | hints
     raise ValueError(f"format must be 'anthropic', 'openai' or 'mcp', not {format!r}")

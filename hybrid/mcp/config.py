@@ -172,8 +172,9 @@ def _is(value: object, truth: bool) -> bool:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
-        if found.setdefault(key, value) != value:
+        if key in found and found[key] != value:
             raise ValueError(f"{key!r} is given twice, with different values")
+        found[key] = value
     return found
 
 

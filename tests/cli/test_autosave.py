@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from hybrid import Editor
@@ -53,3 +57,25 @@ def test_with_no_file_named_the_work_goes_to_the_user_s_data(saving, tmp_path, m
     text = saving(None).run(PLACE).text
     (saved,) = tmp_path.glob("scenes/*.glb")
     assert str(saved) in text and count(saved) == 1
+
+
+def test_backups_are_bounded_and_a_read_only_file_gets_none(saving, tmp_path):
+    ours = saving(out := tmp_path / "a.glb")
+    for others in range(8):
+        ours.run(PLACE)
+        saving(other := tmp_path / "other" / "a.glb").run(f"for _ in range({others + 20}): {PLACE}")
+        out.write_bytes(other.read_bytes())
+    kept = {path: path.read_bytes() for path in tmp_path.glob("*.glb")}
+    assert len(kept) == 6
+    out.chmod(0o444)
+    assert "read-only" in ours.run(PLACE).text
+    assert {path: path.read_bytes() for path in tmp_path.glob("*.glb")} == kept
+
+
+def test_the_draft_of_a_killed_process_is_cleared_away(saving, tmp_path):
+    with subprocess.Popen([sys.executable, "-c", ""]) as ended:
+        pass
+    dead, alive = (tmp_path / f".hybrid-{pid}-{'0' * 12}.tmp" for pid in (ended.pid, os.getpid()))
+    dead.touch(), alive.touch()
+    assert saving(tmp_path / "a.glb").run(PLACE).ok
+    assert list(tmp_path.glob(".*")) == [alive]

@@ -161,3 +161,31 @@ def test_nothing_heavy_is_loaded_unasked(code):
     assert not {"grpc", "clr", "pythonnet", "numpy", "anthropic", "openai", "mcp", "rattler"} & set(
         output.split()
     )
+
+
+def test_arguments_reach_both_languages_as_json_or_as_text(hybrid):
+    given = ["--arg", "count=3", "--arg", "name=a=b", "--arg", "odd=NaN", "--json"]
+    for file in ("a.py", "a.cs"):
+        printed = hybrid("run", file, *given, a_py="args", a_cs="Args").stdout
+        assert json.loads(printed)["value"] == {"count": 3, "name": "a=b", "odd": "NaN"}
+    assert "KEY=VALUE" in hybrid("run", "a.py", "--arg", "count", status=2).stderr
+
+
+def test_escape_codes_are_shown_as_text(hybrid):
+    assert "a\\x1b[2Jb" in hybrid("run", "a.py", a_py="print('a\\x1b[2Jb')").stdout
+
+
+def test_what_another_program_saves_during_a_run_is_kept(hybrid, tmp_path):
+    tools = """
+import shutil, hybrid
+registry = hybrid.Registry()
+registry.tool(lambda: shutil.copy("theirs.glb", "a.glb"), name="meanwhile", effect="read")
+"""
+    hybrid("run", "a.py", "--out", "theirs.glb", a_py="place_object('tree', [0, 0, 0])")
+    Editor().save("a.glb")
+    flags = ["--scene", "a.glb", "--editor", "--tools", "other.py"]
+    result = hybrid(
+        "run", "a.py", *flags, a_py="meanwhile(); place_object('rock', [0, 0, 0])", other_py=tools
+    )
+    assert "kept as a.backup1.glb" in result.output
+    assert (tmp_path / "a.backup1.glb").read_bytes() == (tmp_path / "theirs.glb").read_bytes()

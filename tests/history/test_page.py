@@ -1,10 +1,12 @@
 """The page in a real browser, behind a real `hybrid serve` whose client cannot put questions."""
 
 import shutil
+import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.godot.editors import GodotEditor, find_godot, make_project
 from tests.history.conftest import eventually
 from tests.support import require
 from tests.world import WAIT
@@ -79,6 +81,30 @@ def test_review_refuses_and_then_approves(project, page):
         assert not any(word in "".join(model.heard) for word in (secret, f":{port}", "hybrid review"))
     assert [run["status"] for run in project.log()] == ["done", "done", "refused", "done"]
     expect(page.locator("#connection")).to_contain_text("Hybrid has stopped")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Godot draws on a virtual screen")
+def test_review_works_with_godot_attached(project, page):
+    require(find_godot() and shutil.which("xvfb-run"), "Godot with Xvfb")
+    godot = GodotEditor(make_project(project.folder), display=True).start()
+    project.configure('attach = "."\nstall-seconds = 100')
+    code = '# Add a pillar\ncreate_node("CSGBox3D", name="Pillar", properties={"size": [2, 9, 2]})'
+    try:
+        godot.reopen()
+        with project.serving("--review") as model:
+            result = model.start(code)
+            page.goto(*eventually(project.opened_links))
+            expect(page.locator(".changes li")).to_have_text("Pillar (CSGBox3D)")
+            expect_picture(page)
+            button(page, "Refuse").click()
+            assert "Rolled back" in result.result() and not godot.user("return root.has_node('Pillar')")
+            result = model.start(code)
+            expect(page.locator("main")).to_contain_text("Run 2")
+            button(page, "Approve").click()
+            assert "Error" not in result.result()
+        assert godot.user("return user.actions()") == ["Hybrid: 1 added"]
+    finally:
+        godot.kill()
 
 
 def test_ask_works_with_no_history_and_by_keyboard(project, page):

@@ -1,4 +1,6 @@
+import contextlib
 import json
+import random
 import re
 
 import pytest
@@ -108,3 +110,33 @@ def test_the_configurations_in_the_docs_are_understood():
     for config in configs[1:]:
         (servers,) = config.values()
         assert list(parse_config({"servers": servers | {"other": {"command": "x"}}})) == ["other"]
+
+
+def test_a_timeout_that_is_no_number_is_named(tmp_path):
+    (path := tmp_path / "a.json").write_text('{"mcpServers": {"a": {"command": "x", "timeout": NaN}}}')
+    with pytest.raises(ValueError, match=r"'a': timeout: .*finite number"):
+        read_config(path)
+
+
+def test_a_file_that_is_damaged_at_random_is_read_or_refused_by_name(tmp_path):
+    hook = {"tool": "t", "arguments": {"a": 1}}
+    entry = {"command": "x y", "args": ["${HOME:-a}"], "env": {"A": "b"}, "timeout": 5, "cwd": "."}
+    entry |= {"effects": {"a:b": "read"}, "transaction": {"begin": hook, "rollback": hook}, "failures": ["a"]}
+    text = "// servers\n" + json.dumps({"mcpServers": {"a": entry, "b": {"url": "http://a", "headers": {}}}})
+    pieces = r'" \ { } [ ] , : /* // ( ${ null 1e999 -1 true [] {} "" \u0000 \ud800'
+    odd = ["", *pieces.split(), "\n", "[" * 2000]
+    parts, chance, path, read = re.findall(r'"[^"]*"|.', text, re.S), random.Random(1), tmp_path / "a.json", 0
+    for _ in range(1000):
+        damaged, at = parts.copy(), chance.randrange(len(parts))
+        piece = chance.choice(odd)
+        damaged[at] = chance.choice([piece, parts[at][:-1] + piece + parts[at][-1]])
+        path.write_text("".join(damaged), encoding="utf-8")
+        try:
+            entries = read_config(path)
+        except ValueError as error:
+            assert "a.json" in str(error)
+            continue
+        for each in entries.values():
+            with contextlib.suppress(ValueError):
+                read += bool(each.resolved(tmp_path))
+    assert read
