@@ -1,6 +1,6 @@
 """Runs the replay, and rewrites the tables in docs/benchmark.md with its figures.
 
-Run: python benchmarks/replay.py [FOLDER]    (the reports stay in FOLDER, by default hybrid-bench/docs)
+Run: python -m benchmarks.replay [FOLDER]    (the reports stay in FOLDER, by default hybrid-bench/docs)
 """
 
 import re
@@ -18,14 +18,16 @@ from hybrid.bench.suites import DEFAULT_SUITES
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "benchmark.md"
 MAIN_SUITES = (*DEFAULT_SUITES, "bfcl-control")
-ROT_SUITES = ("bfcl-decoys", "bfcl-preamble")
+OTHER_SUITES = ("bfcl-decoys", "bfcl-preamble", "levels", "recovery", "godot")
 SAMPLE = "25"  # more than any suite but BFCL's has
 REASONING_TOKENS = 300
 
 
-def replay(folder, *arguments):
-    command = [sys.executable, "-m", "hybrid", "bench", "run", "--out", str(folder), "--sample", SAMPLE]
-    subprocess.run([*command, *arguments], check=True, stdout=subprocess.DEVNULL)
+def replay(folder, *arguments, sampled=True):
+    """Some of BFCL's own answers break their schemas, so a replay of all of it ends with status 1."""
+    command = [sys.executable, "-m", "hybrid", "bench", "run", "--out", str(folder), "--no-pictures"]
+    sample = ["--sample", SAMPLE] if sampled else []
+    subprocess.run([*command, *sample, *arguments], check=sampled, stdout=subprocess.DEVNULL)
     return read_results(folder)
 
 
@@ -39,7 +41,10 @@ def costs(suites):
         pair = [row.spending[cache] for cache in CACHES]
         return " / ".join(f"{s.ratio:.2f}" if s.ratio else f"{100 * s.total:.2f}¢" for s in pair)
 
-    rows = [[f"`{s.name}` ({len(s.calls)})", *(cell(s.rows[mode]) for mode in MODES)] for s in suites]
+    rows = [
+        [f"`{s.name}` ({len(s.calls)})", *(cell(s.rows[m]) if m in s.rows else "" for m in MODES)]
+        for s in suites
+    ]
     return table(["Suite (tasks)", *MODES], rows)
 
 
@@ -59,7 +64,7 @@ def details(suites):
 
 
 def warm_ratios(results, prices=None, reasoning_tokens=0):
-    """For each suite, hybrid's warm cost over json's, with the same tokens priced anew."""
+    """For each suite, the warm cost of `hybrid` and of `auto` over json's, with the same tokens priced anew."""
     rates = astuple(cost_of(Usage(1, 1, 1, 1), prices or results.settings.prices))
 
     def total(suite, mode):
@@ -67,7 +72,10 @@ def warm_ratios(results, prices=None, reasoning_tokens=0):
         usage = sum((t.warm.usage + Usage(output=reasoning_tokens * t.turns) for t in trials), Usage())
         return sum(count * rate for count, rate in zip(astuple(usage), rates, strict=True))
 
-    return [f"{total(suite, 'hybrid') / total(suite, 'json'):.2f}" for suite in summarise(results)]
+    return [
+        ", ".join(f"{total(suite, mode) / total(suite, 'json'):.2f}" for mode in ("hybrid", "auto"))
+        for suite in summarise(results)
+    ]
 
 
 def assumptions(main, folder):
@@ -77,7 +85,7 @@ def assumptions(main, folder):
         share = f"Cache reads at {rates.cache_read / rates.uncached:.3g} of the input price (`{prices}`)"
         rows.append([share, *warm_ratios(main, prices)])
     for least in (0, 1024, 4096):
-        options = ["--mode", "json,hybrid", "--no-pictures", "--min-cache-tokens", str(least)]
+        options = ["--mode", "json,hybrid,auto", "--min-cache-tokens", str(least)]
         results = replay(folder / f"min-cache-{least}", *MAIN_SUITES, *options)
         rule = f"Nothing under {least:,} tokens is cached" if least else "A prefix of any length is cached"
         rows.append([rule, *warm_ratios(results)])
@@ -88,7 +96,8 @@ def assumptions(main, folder):
 
 def main(folder):
     results = replay(folder / "main", *MAIN_SUITES)
-    suites = summarise(results) + summarise(replay(folder / "rot", *ROT_SUITES))
+    suites = summarise(results) + summarise(replay(folder / "others", *OTHER_SUITES))
+    suites += summarise(replay(folder / "bfcl", "bfcl", "--mode", "json,hybrid,auto", sampled=False))
     tables = {"costs": costs(suites), "details": details(suites), "assumptions": assumptions(results, folder)}
     page = PAGE.read_text(encoding="utf-8")
     for name, figures in tables.items():

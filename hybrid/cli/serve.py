@@ -50,9 +50,8 @@ def serve(
             refuse(error)
         if reason := gateway.clients.first.presenter.no_csharp:
             _say(f"Offering only Python. {reason}")
-        tools = (
-            f"Serving {len(session_of(workspace.executor).permitted_tools())} tools in the mode {flags.mode}"
-        )
+        count = len(session_of(workspace.executor).permitted_tools())
+        tools = f"Serving {count} tool{'s' * (count != 1)} in the mode {flags.mode}"
         if stdio:
             _say(f"{tools} on standard input and output.")
             return asyncio.run(stdio.serve(gateway))

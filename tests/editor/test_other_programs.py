@@ -40,7 +40,7 @@ def test_a_released_scene_opens_whole(open_editor, tmp_path):
             ed.get_scene_info() == expected["info"] and ed.list_materials().materials == expected["materials"]
         )
         assert [ed.get_object(each["id"]) for each in expected["objects"]] == expected["objects"]
-        assert ed.cube() == "o22"
+        assert ed.cube() == "o23"  # o22 had been deleted, and no id is used twice
 
 
 def test_godots_single_root_is_declared_only_while_it_is_true(with_nodes, open_editor, tmp_path):
