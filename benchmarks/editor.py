@@ -9,9 +9,10 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.timing import medians
-from hybrid import Editor, Executor, Limits
+from hybrid import Executor, Limits
 from hybrid.cli.autosave import save_after_each_script
 from hybrid.cli.workspace import Workspace
+from hybrid.editor import TrackedEditor
 
 REPEATS = 2
 SMALL, LARGE = 2_000, 20_000
@@ -47,7 +48,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 def placing(count: int, query: str) -> tuple[float, float]:
     """The time to build a scene, and then that of a script with one edit and its undo."""
-    with Executor(Editor().registry, limits=Limits(seconds=300, calls=3 * LARGE)) as executor:
+    with Executor(TrackedEditor().registry, limits=Limits(seconds=300, calls=3 * LARGE)) as executor:
         run(executor, "get_scene_info()")
         building = seconds(lambda: run(executor, PLACE.format(count=count, query=query)))
         edit = "move_objects(['o1'], [1, 0, 0]); undo()"
@@ -71,7 +72,7 @@ def scaling() -> dict[str, tuple[float, float]]:
 def autosave(rounds: int = 9) -> dict[str, float]:
     """One edit as `hybrid serve` saves it, and dumping and writing the same document."""
     with tempfile.TemporaryDirectory() as folder:
-        editor, path = Editor(), Path(folder, "level.gltf")
+        editor, path = TrackedEditor(), Path(folder, "level.gltf")
         with Executor(editor.registry, limits=Limits(seconds=300, calls=50_000)) as executor:
             run(executor, PLACE.format(count=50_000, query=""))
             save_after_each_script(Workspace(executor, editor, path))

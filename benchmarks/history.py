@@ -11,10 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.timing import medians
-from hybrid import Editor, Executor
+from hybrid import Executor
 from hybrid.cli.recorded import RecordedRuns
 from hybrid.cli.reverting import SceneHistory
 from hybrid.cli.scene_file import SceneFile
+from hybrid.editor import TrackedEditor
 
 STORED_RUNS = 10_000
 SCRIPT = """# Plant a wood
@@ -25,9 +26,9 @@ HYBRID = [sys.executable, "-m", "hybrid"]
 
 
 @contextlib.contextmanager
-def _executor(project: Path | None) -> Iterator[tuple[Executor, Editor]]:
+def _executor(project: Path | None) -> Iterator[tuple[Executor, TrackedEditor]]:
     """It records as the commands do, if there is a project. It does not save, which would hide the cost."""
-    editor, listeners = Editor(), []
+    editor, listeners = TrackedEditor(), []
     if project:
         path = RecordedRuns(project, None, "").store.database.path
         listeners.append(history := SceneHistory(path, project, (), pictures=False, client="benchmark"))

@@ -64,7 +64,7 @@ def details(suites):
 
 
 def warm_ratios(results, prices=None, reasoning_tokens=0):
-    """For each suite, the warm cost of `hybrid` and of `auto` over json's, with the same tokens priced anew."""
+    """For each suite, the warm cost of `hybrid` and `auto` over json's, with the tokens priced anew."""
     rates = astuple(cost_of(Usage(1, 1, 1, 1), prices or results.settings.prices))
 
     def total(suite, mode):

@@ -6,17 +6,19 @@ import sys
 import types
 
 import pytest
+from typer.testing import CliRunner
 
 from hybrid import Editor, Executor
+from hybrid.cli import app
 from hybrid.python.modules import NAMES
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 BLOCKS = {
     page: re.findall(r"^```([^\n]*)\n(.*?)^```$", page.read_text(encoding="utf-8"), re.M | re.S)
     for page in PAGES
 }
-RUNNABLE = ("python", "python script", "csharp script", "json")
+RUNNABLE = ("python", "python script", "csharp script", "json", "toml")
 
 
 @pytest.mark.parametrize(
@@ -32,6 +34,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
                 exec(compile(code, page.name, "exec"), vars(module))
             elif tag == "json":
                 json.loads(code)
+            elif tag == "toml":
+                (tmp_path / "hybrid.toml").write_text(code, encoding="utf-8")
+                assert CliRunner().invoke(app, ["tools", "list"]).exit_code == 0
             elif tag in RUNNABLE:
                 result = executor.run(code, tag.split()[0])
                 assert result.ok, result.text

@@ -2,7 +2,9 @@
 
 import dataclasses
 import inspect
+from importlib import import_module
 from pathlib import Path
+from typing import Protocol
 
 import typer
 
@@ -10,9 +12,10 @@ import hybrid
 from hybrid.cli import app
 from hybrid.remote import host_pb2, run_pb2
 
+FRAMEWORKS = {"pydantic_ai": "HybridToolset", "langchain": "HybridMiddleware", "openai_agents": "HybridTools"}
 MADE_ONLY_BY_US = {
     "AgentResult": "ok stop message text usage cost to_dict",
-    "Call": "tool arguments ok line to_dict",
+    "Call": "tool arguments ok line result seconds to_dict",
     "Tool": "name description input_schema output_schema effect group concurrent main_thread",
 }
 
@@ -33,12 +36,19 @@ def library():
         members |= {member for member in vars(cls) if not member.startswith("_")}
         if name in MADE_ONLY_BY_US:
             members &= set(MADE_ONLY_BY_US[name].split())
-        elif not issubclass(cls, Exception):
+        elif not issubclass(cls, Exception) and Protocol not in cls.__bases__:
             yield from parameters(name, cls)
         for member in members:
             yield f"{name}.{member}"
             if inspect.isfunction(method := getattr(cls, member, None)):
                 yield from (line for line in parameters(f"{name}.{member}", method) if "(self)" not in line)
+
+
+def frameworks():
+    for module, name in FRAMEWORKS.items():
+        for member in (name, "add_tool"):
+            found = getattr(import_module(f"hybrid.frameworks.{module}"), member)
+            yield from parameters(f"frameworks.{module}.{member}", found)
 
 
 def commands(path, command):
@@ -54,7 +64,7 @@ def messages():
 
 
 def interface():
-    return sorted([*library(), *commands("hybrid", typer.main.get_command(app)), *messages()])
+    return sorted([*library(), *frameworks(), *commands("hybrid", typer.main.get_command(app)), *messages()])
 
 
 def test_the_interface_is_the_recorded_one():

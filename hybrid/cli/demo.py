@@ -24,10 +24,11 @@ def demo(
     history: Annotated[bool, typer.Option(help="Record each run, for `hybrid log`.")] = True,
 ) -> None:
     """Build a village in Python and C#. Needs no key and no configuration."""
-    from hybrid import Editor, Executor, Toolkit
+    from hybrid import Executor, Toolkit
     from hybrid.cli.flags import RunFlags
     from hybrid.cli.recording import oversight
     from hybrid.cli.scene_file import SceneFile
+    from hybrid.editor import TrackedEditor
     from hybrid.executor import session_of
     from hybrid.project.folder import find_project
 
@@ -36,7 +37,7 @@ def demo(
     except OSError as error:
         refuse(f"cannot make the folder {out}: {error.strerror}")
     typer.echo("Two prepared scripts stand in for a model: this is not a model's live work.")
-    editor = Editor()
+    editor = TrackedEditor()
     with (
         oversight(RunFlags(project=find_project(project), history=history), "demo") as (recorder, _),
         Executor(editor.registry, listeners=[recorder] if recorder else []) as executor,

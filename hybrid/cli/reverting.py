@@ -82,7 +82,7 @@ class SceneHistory(History):
 
 def revert(store: Store, project: Path | None, entry: Entry, client: str) -> tuple[Entry, list[str]]:
     """Take a run back and save its scene. Returns the revert's own run, and any remarks for the user."""
-    from hybrid.editor import Editor, Patch, SceneError
+    from hybrid.editor import Patch, SceneError, TrackedEditor
 
     stored = _patch_to_revert(store, entry)
     title = f"Revert run {entry.id}" + ("" if entry.reverts else f", {entry.title}")
@@ -93,7 +93,7 @@ def revert(store: Store, project: Path | None, entry: Entry, client: str) -> tup
             raise HistoryError("a script is running on that scene, or waiting for review. Try again after it")
         _patch_to_revert(store, store.entry(entry.id))  # that wait may have been for the same revert
         path = _scene_path(project, entry)
-        undone, remarks = SceneFile(Editor(path), path).revert(Patch.from_bytes(stored))
+        undone, remarks = SceneFile(TrackedEditor(path), path).revert(Patch.from_bytes(stored))
     except (SceneError, OSError, HistoryError) as error:
         store.delete(own)
         raise HistoryError(str(error)) from error
@@ -115,11 +115,11 @@ def picture(store: Store, project: Path | None, entry: Entry) -> bytes | None:
             return drawn
         if not (stored := store.part(entry.id, "patch")):
             return None
-        from hybrid.editor import Editor, Patch, SceneError
+        from hybrid.editor import Patch, SceneError, TrackedEditor
 
         try:
             later = [Patch.from_bytes(data) for data in store.later_patches(entry)]
-            drawn = Editor(_scene_path(project, entry)).draw_patch(Patch.from_bytes(stored), later)
+            drawn = TrackedEditor(_scene_path(project, entry)).draw_patch(Patch.from_bytes(stored), later)
         except SceneError as error:
             raise HistoryError(f"cannot draw run {entry.id}: {error}") from error
         store.write(entry, {"picture": drawn})

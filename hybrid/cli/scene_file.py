@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hybrid.editor import Editor, Patch
+    from hybrid.editor import Patch, TrackedEditor
 
 
 class SceneFile:
@@ -14,7 +14,7 @@ class SceneFile:
         overwrite: The file is only an output, so whatever it holds is replaced.
     """
 
-    def __init__(self, editor: "Editor", path: Path, *, overwrite: bool = False) -> None:
+    def __init__(self, editor: "TrackedEditor", path: Path, *, overwrite: bool = False) -> None:
         self.editor, self.path = editor, path.absolute()
         self._as_given, self._overwrite = path, overwrite
 
@@ -28,7 +28,7 @@ class SceneFile:
         return [f"{self.path.name} held other work, which is kept as {backup.name}."] if backup else []
 
     def revert(self, patch: "Patch") -> tuple["Patch", list[str]]:
-        """`Editor.revert`, and then `save`. If the save fails, the scene is put back."""
+        """`TrackedEditor.revert`, and then `save`. If the save fails, the scene is put back."""
         undone = self.editor.revert(patch)
         try:
             return undone, self.save()

@@ -27,13 +27,13 @@ from hybrid.executor import session_of
 
 if TYPE_CHECKING:
     from hybrid.cli.reverting import SceneHistory
-    from hybrid.editor import Editor
+    from hybrid.editor import TrackedEditor
 
 
 @dataclass(frozen=True)
 class Workspace:
     executor: Executor
-    editor: "Editor | None"
+    editor: "TrackedEditor | None"
     destination: Path | None
     """Where the built-in editor's scene is to be saved, if anywhere."""
     history: "SceneHistory | None" = None
@@ -83,13 +83,17 @@ def _warn_of_idle_rules(flags: RunFlags, registry: Registry) -> None:
         return
     for flag, globs in (("--allow", flags.allow), ("--deny", flags.deny), ("--ask", flags.ask)):
         for glob in globs or ():
+            if flags.attach and "." in glob:  # it may name a member of the editor's own API
+                continue
             catalog, rule = contents_of(registry).catalog(), Rule(glob, wide=flag != "--allow")
             if not any(rule.may_match(catalog.all_names(tool), tool) for tool in catalog):
                 typer.echo(f"Warning: {flag} {glob} matches none of the {len(catalog)} tools.", err=True)
 
 
 @contextlib.contextmanager
-def open_sources(flags: SourceFlags, *, wait: bool = True) -> Iterator[tuple[Registry, "Editor | None"]]:
+def open_sources(
+    flags: SourceFlags, *, wait: bool = True
+) -> Iterator[tuple[Registry, "TrackedEditor | None"]]:
     if flags.launch and not flags.attach:
         refuse("--launch needs --attach PROJECT_DIR")
     if flags.effect and not flags.mcp:
@@ -127,11 +131,11 @@ def _open_scripts(folder: Path, writable: bool) -> Source:
     return scripts
 
 
-def _open_editor(flags: SourceFlags) -> "Editor":
-    from hybrid.editor import Editor, SceneError
+def _open_editor(flags: SourceFlags) -> "TrackedEditor":
+    from hybrid.editor import SceneError, TrackedEditor
 
     try:
-        return Editor(flags.scene, assets=flags.assets)
+        return TrackedEditor(flags.scene, assets=flags.assets)
     except SceneError as error:
         refuse(error)
 

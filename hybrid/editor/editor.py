@@ -1,6 +1,6 @@
 """The editor as its owner sees it: open, offer the tools, review, save."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -16,8 +16,6 @@ from hybrid.editor.gltf.document import Document, reading
 from hybrid.editor.model.changes import Changes
 from hybrid.editor.model.scene import Scene, Snapshot
 from hybrid.editor.model.undo import UndoHistory
-from hybrid.editor.patches import revert
-from hybrid.editor.patches.patch import Patch
 from hybrid.editor.prefabs.library import Library
 from hybrid.editor.render import picture
 from hybrid.editor.tools.group import EditorState
@@ -94,19 +92,6 @@ class Editor:
         self._digests[target] = disk.digest(content)
         return backup
 
-    def before_commit(self, callback: Callable[[], object]) -> None:
-        """Call it just before each script that changed the scene commits. If it raises, the script fails."""
-        self._transaction.before_commit.append(callback)
-
-    def reload(self, path: StrPath) -> None:
-        """Replace the scene by a file's, between scripts. The undo steps and checkpoints are forgotten."""
-        document, scene = self._read(Path(path))
-        self._state.document, self._state.opened = document, scene.snapshot()
-        self._scene.restore(self._state.opened)
-        self._scene.last_serial = max(self._scene.last_serial, scene.last_serial)
-        self._state.history.clear()
-        self._encoder = Encoder(document, self._state.opened.nodes)
-
     def snapshot(self) -> Snapshot:
         """A marker of the present content, for `changes` and `preview`. Equal content gives equal markers."""
         return self._scene.snapshot()
@@ -128,33 +113,3 @@ class Editor:
     def preview(self, since: Snapshot | None = None) -> bytes:
         """A PNG of the scene before and after, with what was added, changed and removed in colour."""
         return picture.preview(Scene.of(since or self._state.opened), self._scene, self.changes(since))
-
-    def pending_patch(self) -> Patch | None:
-        """What the running script has changed so far, if anything. Ask before the script commits."""
-        return self._transaction.patch()
-
-    def revert(self, patch: Patch) -> Patch:
-        """Take back a script's changes, between scripts and as one undo step. Returns what that changed.
-
-        The scene may have been saved, reopened and edited since.
-
-        Raises:
-            SceneError: Later work touched the same objects, which it names. Nothing was changed.
-        """
-        revert.revert(self._scene, patch)
-        if not (undone := self.pending_patch()):
-            raise SceneError("cannot revert: that would make no difference to the scene")
-        self._state.history.commit()
-        return undone
-
-    def draw_patch(self, patch: Patch, later: Sequence[Patch] = ()) -> bytes:
-        """The `preview` of a past script.
-
-        `later` are the patches since, oldest first. They are rewound on a copy, to show the scene as it was.
-        """
-        after = Scene.of(self.snapshot())
-        for each in reversed(later):
-            revert.rewind(after, each)
-        before = Scene.of(after.snapshot())
-        revert.rewind(before, patch)
-        return picture.preview(before, after, patch.changes)

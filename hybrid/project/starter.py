@@ -1,5 +1,6 @@
 """Tells what kind of project a folder is, and writes its first `hybrid.toml`."""
 
+import json
 from pathlib import Path
 from typing import Literal
 
@@ -38,8 +39,9 @@ scripts = ".hybrid-scripts"
 save-scripts = false
 
 # Ask before calling these tools. `hybrid init` lists those that can run arbitrary code.
-ask = []
+ask = {ask}
 """
+_RUN_CODE = {"godot": ["write_file", "call_method"]}
 
 
 def recognise(project: Path) -> Kind:
@@ -54,4 +56,4 @@ def recognise(project: Path) -> Kind:
 def starter_settings(kind: Kind, *, has_servers: bool) -> str:
     """A plain folder gets the built-in editor, unless its tools come from servers."""
     sources = {"models": _SCENE + _ASSETS, "plain": "" if has_servers else _SCENE}.get(kind, _ATTACH)
-    return _HEAD + sources + _RUNNING
+    return _HEAD + sources + _RUNNING.format(ask=json.dumps(_RUN_CODE.get(kind, [])))

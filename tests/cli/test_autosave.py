@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from hybrid import Editor
 from hybrid.cli.autosave import save_after_each_script
 from hybrid.cli.workspace import Workspace
+from hybrid.editor import TrackedEditor
 
 PLACE = 'place_object("cube", [0, 0, 0])'
 
@@ -14,7 +14,7 @@ PLACE = 'place_object("cube", [0, 0, 0])'
 @pytest.fixture
 def saving(make_executor):
     def saving(path, opened=None):
-        editor = Editor(opened)
+        editor = TrackedEditor(opened)
         executor = make_executor(editor.registry)
         save_after_each_script(Workspace(executor, editor, path))
         return executor
@@ -23,7 +23,7 @@ def saving(make_executor):
 
 
 def count(path):
-    return len(Editor(path).snapshot().nodes)
+    return len(TrackedEditor(path).snapshot().nodes)
 
 
 def test_only_a_successful_change_is_saved(saving, tmp_path):

@@ -11,7 +11,7 @@ import PIL.Image
 import pytest
 
 from hybrid import Executor
-from hybrid.editor import Editor, Patch
+from hybrid.editor import Patch, TrackedEditor
 from tests.support import node_package
 
 _VALIDATE = """
@@ -30,7 +30,7 @@ class Driver:
     """Each attribute is a tool, called through a real Executor."""
 
     def __init__(self, *scene, **options):
-        self.editor = Editor(*scene, **options)
+        self.editor = TrackedEditor(*scene, **options)
         self.executor = Executor(self.editor.registry)
 
     def __getattr__(self, name):

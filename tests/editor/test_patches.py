@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from hybrid.editor import Editor, Patch, SceneError
+from hybrid.editor import Patch, SceneError, TrackedEditor
 from tests.editor.helpers import pixels, read_glb, validator_errors
 
 START = """
@@ -34,7 +34,7 @@ def script(open_editor, level):
 @pytest.fixture
 def revert(level):
     def revert(patch):
-        editor = Editor(level)
+        editor = TrackedEditor(level)
         undone = editor.revert(patch)
         editor.save(level)
         return Patch.from_bytes(undone.to_bytes())
@@ -43,7 +43,7 @@ def revert(level):
 
 
 def names(level):
-    return sorted(node.name for node in Editor(level).snapshot().nodes.values())
+    return sorted(node.name for node in TrackedEditor(level).snapshot().nodes.values())
 
 
 def test_a_revert_leaves_later_unrelated_work_alone(script, revert, level):
@@ -59,7 +59,7 @@ place_object("lamp", [0, 0, 0]); set_environment(fog=9); create_prefab("o3", "a 
 move_objects(["o3"], [0, 5, 0]); create_material("a", "blue")
 """)
     undone = revert(edit)
-    scene = Editor(level).snapshot()
+    scene = TrackedEditor(level).snapshot()
     assert names(level) == ["crate", "lamp", "oak", "yard"]
     assert scene.nodes["o2"].position == (4, 0, 0) and scene.nodes["o3"].position == (0, 5, 0)
     assert scene.nodes["o1"].mesh.bounds == ((-0.5, 0, -0.5), (0.5, 1, 0.5))
@@ -104,7 +104,7 @@ def test_later_work_on_the_same_things_is_named_and_nothing_changes(open_editor,
     ed = open_editor()
     _, patch, _ = map(ed.record, (START, edit, later))
     ed.editor.save(level)
-    for editor in (ed.editor, Editor(level)):
+    for editor in (ed.editor, TrackedEditor(level)):
         before = editor.snapshot()
         with pytest.raises(SceneError, match=message):
             editor.revert(patch)
@@ -116,7 +116,7 @@ def test_a_deleted_model_comes_back_with_its_skin_animation_and_material(
     script, revert, rigged, level, tmp_path, deleted
 ):
     def summary():
-        Editor(level).save(tmp_path / "look.glb")
+        TrackedEditor(level).save(tmp_path / "look.glb")
         document = read_glb(tmp_path / "look.glb").json
         name = [node["name"] for node in document["nodes"]].__getitem__
         return (
@@ -126,7 +126,7 @@ def test_a_deleted_model_comes_back_with_its_skin_animation_and_material(
             {n["name"]: [n.get(key) for key in ("mesh", "camera", "extensions")] for n in document["nodes"]},
         )
 
-    Editor(rigged).save(level)
+    TrackedEditor(rigged).save(level)
     before = summary()
     revert(script(f"delete_objects([find_objects({deleted!r}).objects[0].id])"))
     assert summary() == before
@@ -175,7 +175,7 @@ def test_a_past_script_is_drawn_as_the_scene_then_was(open_editor, level):
     then = ed.editor.draw_patch(edit)
     later = ed.record("clear_scene()")
     ed.editor.save(level)
-    drawn = pixels(Editor(level).draw_patch(edit, [later]))
+    drawn = pixels(TrackedEditor(level).draw_patch(edit, [later]))
     assert abs(drawn - pixels(then)).mean() < 0.5
     before, after = (half[..., 0] - half[..., 1] for half in (drawn[:560, :800], drawn[:560, 800:]))
     assert before.max() > 80 > after.max() and after.min() < -80 < before.min()  # red, then teal

@@ -1,6 +1,10 @@
 """Each group of tools, on the tests' small level."""
 
+import re
+
 import pytest
+
+from tests.support import ROOT
 
 
 def refusal(executor, code):
@@ -180,3 +184,11 @@ def test_the_selection_is_read_set_and_rolled_back(executor, run):
     executor.run("select_nodes(['Hero']); 1 / 0")
     state = run("get_editor_state()")
     assert (state["scene"], state["selection"], state["can_draw"]) == ("res://level.tscn", ["Floor"], False)
+
+
+def test_the_manual_lists_every_tool_and_its_examples_run(executor, run):
+    page = (ROOT / "docs" / "godot.md").read_text(encoding="utf-8")
+    assert {tool.name for tool in executor.registry} - set(re.findall(r"`(\w+)`", page)) == {"as_user"}
+    for language, code in re.findall(r"```(\w+) godot\n(.*?)```", page, re.S):
+        run(code, language=language)
+    assert run("get_node('Post7/OmniLight3D').properties['light_energy']") == 2.5
