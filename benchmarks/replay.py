@@ -50,7 +50,7 @@ def costs(suites):
 
 def details(suites):
     def cells(suite):
-        ours, theirs = suite.rows["hybrid"], suite.rows["json"]
+        ours, theirs = suite.rows[suite.challenger], suite.rows["json"]
         yield f"`{suite.name}`"
         yield " / ".join(f"{ours.spending[cache].median_ratio:.2f}" for cache in CACHES)
         yield " / ".join(str(ours.spending[cache].cheaper_on) for cache in CACHES)
