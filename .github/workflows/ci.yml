@@ -15,6 +15,8 @@ jobs:
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # one test builds the runner of the first release
       - run: bash .ci/run
 
   systems:

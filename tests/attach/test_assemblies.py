@@ -11,7 +11,7 @@ from hybrid.attach.frames import Frame
 from hybrid.attach.handshake import shake_hands
 from hybrid.csharp.sdk.build import compile_csharp
 from tests.attach.editors import EditorProcess, require_mono
-from tests.support import ROOT, require
+from tests.support import ROOT
 
 FIRST_RELEASE = "4f376ad"
 PLUGIN = """
@@ -62,7 +62,8 @@ def test_a_runner_of_the_first_release_still_attaches(attach, tmp_path):
     sdk, mono, references = require_mono()
     folders = ["dotnet-host/Package/Runtime", "dotnet-host/Package/Runner", "examples/sample_editor"]
     archive = subprocess.run(["git", "archive", FIRST_RELEASE, *folders], cwd=ROOT, capture_output=True)
-    require(archive.returncode == 0, "the repository's history")
+    if archive.returncode:
+        pytest.skip("this copy of the repository lacks the first release's commit")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as sources:
         sources.extractall(tmp_path, filter="data")
     program = tmp_path / "Released.exe"

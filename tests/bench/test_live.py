@@ -102,7 +102,7 @@ def test_a_provider_that_keeps_failing_ends_the_run():
     assert "invalid x-api-key" in result.stderr
 
 
-def test_the_cost_cap_holds_across_sittings():
+def test_the_cost_cap_holds_across_resumptions():
     with ModelServer(competent_model(TASK)) as server:
         for _ in range(2):
             result = bench(*command(server, "--mode", "json", "--repeats", 3, "--max-cost", 1e-6))
