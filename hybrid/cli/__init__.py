@@ -1,4 +1,4 @@
-"""The `hybrid` command. Each subcommand imports what is heavy only when it runs, so that help is instant."""
+"""The `hybrid` command. Each subcommand imports what is heavy only when it runs, so that help is quick."""
 
 import io
 import sys
@@ -6,19 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hybrid.cli.agent import agent
-from hybrid.cli.bench import bench
-from hybrid.cli.demo import demo
-from hybrid.cli.diff import diff
-from hybrid.cli.doctor import doctor
-from hybrid.cli.history import log, revert, save, show
-from hybrid.cli.init import init
-from hybrid.cli.install import install
-from hybrid.cli.review import review
-from hybrid.cli.run import run
-from hybrid.cli.serve import serve
-from hybrid.cli.settings import CommandsWithSettings
-from hybrid.cli.tools import tools
+from hybrid.cli.commands import Commands, plain_typer
 
 
 def _show_version(asked: bool) -> None:
@@ -29,13 +17,7 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-app = typer.Typer(
-    cls=CommandsWithSettings,
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
+app = plain_typer(cls=Commands, no_args_is_help=True)
 
 
 @app.callback()
@@ -48,20 +30,6 @@ def _hybrid(
 
     Exit status: 0 done, 1 the script or task failed, 2 bad usage or input.
     """
-
-
-app.command()(init)
-app.command()(install)
-app.command()(demo)
-app.command()(run)
-app.command()(diff)
-app.add_typer(tools, name="tools")
-app.command()(agent)
-app.command()(serve)
-for command in (review, log, show, revert, save):
-    app.command()(command)
-app.add_typer(bench, name="bench")
-app.command()(doctor)
 
 
 def main() -> None:

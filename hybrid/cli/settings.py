@@ -4,7 +4,6 @@ A key at the top of the file is for the commands that share the flags of `hybrid
 table, such as `[agent]` or `[bench.run]`, is for that command alone.
 """
 
-import copy
 import difflib
 import sys
 from collections import defaultdict
@@ -23,17 +22,12 @@ CommandPath = tuple[str, ...]
 """Such as `("bench", "run")`."""
 
 
-class CommandsWithSettings(TyperGroup):
-    """Gives `--project` to the commands that have options, but none of the shared flags."""
-
-    def __init__(self, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        commands = dict(_commands(self)).values()
-        option = copy.copy(next(filter(None, map(_project_option, commands))))
-        option.expose_value = False
-        for command in commands:
-            if _options(command) and all(parameter.name != "project" for parameter in command.params):
-                command.params.append(option)
+def offer_project(group_or_command: object, option: Any) -> None:
+    """Give `option`, which is `--project`, to the commands that have options but none of the shared flags."""
+    option.expose_value = False
+    for _, command in _commands(group_or_command):
+        if _options(command) and all(parameter.name != "project" for parameter in command.params):
+            command.params.append(option)
 
 
 def apply_settings(context: typer.Context, named: Path | None) -> Path | None:
