@@ -64,7 +64,10 @@ class Job:
         stuck = watch(self.run, lambda: self._ended is not None, self._wake, main)
         if isinstance(self._ended, BaseException):
             raise self._ended
-        return self._ended or self._report.result(Outcome(failure=stuck))
+        if self._ended is None:
+            return self._report.result(Outcome(failure=stuck))
+        self.run.journal.calls.clear()  # the result has them, and a run is freed only by the collector
+        return self._ended
 
     # From here on, on the run's thread.
 

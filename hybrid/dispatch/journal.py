@@ -52,21 +52,24 @@ class Target:
 class Call:
     """One entry of a run's journal. Its public members are those that the manual lists."""
 
-    line: int | None = None
-    status: Status = "refused"
-    result_json: bytes | None = None
-    error = ""
-    started = ended = 0.0
-    """On the clock `time.perf_counter`."""
-    nested = False
-    """Whether a tool made it, and not a script."""
-    replayed = False
-    """Whether a resumed run answered it from the journal of the run before."""
+    __slots__ = (
+        *("target", "arguments_json", "line", "status", "result_json", "error"),
+        *("started", "ended", "nested", "replayed"),
+    )
 
     def __init__(self, target: Target, arguments_json: bytes, line: int | None) -> None:
         self.target = target
         self.arguments_json = arguments_json  # as bytes, neither the script nor the tool can change it later
         self.line = line
+        self.status: Status = "refused"
+        self.result_json: bytes | None = None
+        self.error = ""
+        self.started = self.ended = 0.0
+        """On the clock `time.perf_counter`."""
+        self.nested = False
+        """Whether a tool made it, and not a script."""
+        self.replayed = False
+        """Whether a resumed run answered it from the journal of the run before."""
 
     @property
     def tool(self) -> str:

@@ -1,5 +1,6 @@
 """Lets a corrected script run from the top without making a failed run's lasting calls again."""
 
+import copy
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -111,6 +112,6 @@ def _remove(call: Call, candidates: Iterable[Call], among: list[Call]) -> Call |
 
 
 def _replayed(earlier: Call) -> Call:
-    call = Call(earlier.target, earlier.arguments_json, earlier.line)
-    vars(call).update(vars(earlier), replayed=True)
+    call = copy.copy(earlier)
+    call.replayed = True
     return call
