@@ -1,5 +1,6 @@
 """The page in a real browser, behind a real `hybrid serve` whose client cannot put questions."""
 
+import re
 import shutil
 import sys
 
@@ -66,7 +67,7 @@ def test_review_refuses_and_then_approves(project, page):
 
         result = model.start(WELL)
         expect(page.get_by_role("heading", name="Dig a well")).to_be_visible()
-        assert "Waiting for you" in page.title()
+        expect(page).to_have_title(re.compile("Waiting for you"))  # the run shows before its question
         button(page, "Approve").click()
         assert "Error" not in result.result() and list(project.objects()) == ["well"]
         expect(page.locator("main .badge").first).to_have_text("done")
