@@ -35,7 +35,6 @@ class Gate:
         self._known = self._routes.by_name
         self._heard = run.listeners.hear_calls
         self._surely_small = min(2 * run.limits.nesting_levels, run.limits.message_bytes)
-        self._most_calls, self._most_bytes = run.limits.calls, run.limits.message_bytes
         self._argument_bytes = 0
 
     def call(self, name: str, raw: bytes, line: int | None, inner: "_Inner | None" = None) -> bytes:
@@ -44,7 +43,7 @@ class Gate:
         route = self._known.get(name) or self._routes.first(name)
         if run.stopped:
             raise Stopped
-        if len(raw) > self._surely_small or len(journal.calls) >= self._most_calls:
+        if len(raw) > self._surely_small or len(journal.calls) >= run.limits.calls:
             self._check_limits(route.tool.name, raw, line)
         if route.has_actions:
             route = self._routes.of_action(route.tool, raw)
@@ -89,8 +88,8 @@ class Gate:
         finally:
             if self._heard:
                 run.listeners.call_ended(run, call)
-        if len(reply) > self._most_bytes:
-            run.exceed(f"The result of {name} is larger than {self._most_bytes:,} bytes.", line)
+        if len(reply) > run.limits.message_bytes:
+            run.exceed(f"The result of {name} is larger than {run.limits.message_bytes:,} bytes.", line)
         return reply
 
     def call_from_tool(self, name: str, raw: bytes, permissions: Permissions) -> bytes:

@@ -66,7 +66,7 @@ class Job:
             raise self._ended
         if self._ended is None:
             return self._report.result(Outcome(failure=stuck))
-        self.run.journal.calls.clear()  # the result has them, and a run is freed only by the collector
+        self.run.journal.calls = []  # the result has them, and a run is freed only by the collector
         return self._ended
 
     # From here on, on the run's thread.

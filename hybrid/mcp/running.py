@@ -130,8 +130,7 @@ class Running(Listener):
 
     def _status(self) -> str:
         calls = self._job.run.journal.calls
-        count, last = len(calls), calls[-1:]  # another thread empties the list when the run ends
-        latest = f", at call {count:,} ({last[0].tool})" if count and last else ""
+        latest = f", at call {len(calls):,} ({calls[-1].tool})" if calls else ""
         return f"Running for {time.monotonic() - self._started:.0f} s{latest}"
 
     async def _put(
