@@ -56,7 +56,6 @@ class _OnDemand(Mapping[str, object]):
 
 
 def _build(name: str) -> object:
-    from hybrid.cli.flags import ProjectFlags, with_flags
     from hybrid.cli.settings import offer_project
 
     defined, app = getattr(importlib.import_module(f"hybrid.cli.{_COMMANDS[name][0]}"), name), plain_typer()
@@ -64,12 +63,21 @@ def _build(name: str) -> object:
         app.add_typer(defined, name=name)
     else:
         app.command(name)(defined)
+    built = typer.main.get_group(app).commands[name]
+    offer_project(built, _project_option())
+    return built
 
-    @app.command("model")
+
+@functools.cache
+def _project_option() -> object:
+    """Typer makes an option only as part of a command, so this builds one that has no other."""
+    from hybrid.cli.flags import ProjectFlags, with_flags
+
+    app = plain_typer()
+
+    @app.command()
     @with_flags
-    def model(flags: ProjectFlags) -> None:
-        """Only its `--project` is used."""
+    def command(flags: ProjectFlags) -> None: ...
 
-    built = typer.main.get_group(app).commands
-    offer_project(built[name], *built["model"].params)
-    return built[name]
+    (option,) = typer.main.get_command(app).params
+    return option
