@@ -21,6 +21,7 @@ _VALUE_CHARS = 4000
 _MESSAGE_CHARS = 2000
 _MOST_LISTED = 5
 _ROLLED_BACK = "Rolled back, with variables and state."
+_read_value = json.JSONDecoder(parse_constant=str).decode
 
 
 class Report:
@@ -47,7 +48,7 @@ class Report:
         result = RunResult(
             ok=failure is None,
             stdout=run.stdout,
-            value=json.loads(outcome.value_json, parse_constant=str) if has_value else None,
+            value=_read_value(outcome.value_json.decode()) if has_value else None,
             calls=journal.calls.copy(),
             error=failure and self._with_definition(failure),
             rolled_back=self._rolled_back,

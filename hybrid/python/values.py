@@ -15,6 +15,7 @@ from hybrid.python.guards.weights import check_json, is_unprintable
 _PREVIEW_CHARS = 400
 _PREVIEW_ITEMS = 3
 _MOST_BITS = 14_000  # Python refuses to print integers of more than 4,300 digits
+_dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def value_json(value: Any) -> bytes:
@@ -28,10 +29,6 @@ def preview(name: str, value: Any) -> str:
     """`name = value`, in a line."""
     text = _dumps(_Converter(_PREVIEW_ITEMS).convert(value))
     return f"{name} = {text[:_PREVIEW_CHARS]}{'...' * (len(text) > _PREVIEW_CHARS)}"
-
-
-def _dumps(data: Any) -> str:
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
 class _Converter:

@@ -44,7 +44,7 @@ class GuardGiants(ast.NodeTransformer):
 
     def visit(self, node: ast.AST) -> Any:
         kind = type(node)
-        return node if kind in LEAVES else getattr(self, f"visit_{kind.__name__}", self.generic_visit)(node)
+        return node if kind in LEAVES else _VISITORS.get(kind, transform_children)(self, node)
 
     generic_visit = transform_children
 
@@ -166,6 +166,13 @@ class GuardGiants(ast.NodeTransformer):
             case ast.BinOp(left, ast.Add() | ast.Mult(), right):
                 return self._may_be_sequence(left) or self._may_be_sequence(right)
         return isinstance(node, ast.Call) and _callee(node) in _SEQUENCE_MAKERS
+
+
+_VISITORS = {
+    getattr(ast, name.removeprefix("visit_")): method
+    for name, method in vars(GuardGiants).items()
+    if name.startswith("visit_")
+}
 
 
 def _checked_operand(left: ast.Name, operator: ast.operator, right: ast.expr) -> ast.expr:

@@ -53,8 +53,8 @@ def transform_children(transformer: ast.NodeTransformer, node: Node) -> Node:
                 else:
                     items.append(new)
             value[:] = items
-        elif isinstance(value, ast.AST):
-            setattr(node, field, visit(value))
+        elif isinstance(value, ast.AST) and (new := visit(value)) is not value:
+            setattr(node, field, new)
     return node
 
 
