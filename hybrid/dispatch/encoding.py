@@ -7,11 +7,19 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-from pydantic_core import PydanticSerializationError, to_json
+from pydantic_core import PydanticSerializationError, SchemaSerializer, core_schema, to_json
 
 from hybrid.catalog.errors import ToolError
 from hybrid.catalog.image import Image
 from hybrid.catalog.tool import Tool
+
+
+def json_writer(config: core_schema.CoreConfig) -> Callable[..., bytes]:
+    """`to_json`, which spends half of a small value's time on settings that this reads only once."""
+    return SchemaSerializer(core_schema.any_schema(), config).to_json
+
+
+_write_result = json_writer({"ser_json_inf_nan": "null", "ser_json_bytes": "base64"})
 
 
 class ResultEncoder:
@@ -41,13 +49,7 @@ class ResultEncoder:
 
     def _untyped(self, result: Any) -> bytes:
         try:
-            return to_json(
-                result,
-                inf_nan_mode="null",
-                bytes_mode="base64",
-                fallback=self._unusual,
-                context=self._collect,
-            )
+            return _write_result(result, by_alias=True, fallback=self._unusual, context=self._collect)
         except PydanticSerializationError as error:
             raise ToolError(f"The tool ran, but its result is not JSON data: {error}") from error
 

@@ -47,19 +47,20 @@ class Gate:
             self._check_limits(route.tool.name, raw, line)
         if route.has_actions:
             route = self._routes.of_action(route.tool, raw)
-        call, tool, lock = Call(route.target, raw, line), route.tool, route.lock
+        call, lock = Call(route.target, raw, line), route.lock
+        validate, encode = route.validate, route.encode
         journal.calls.append(call)
         try:
             if inner:
                 call.nested, lock = inner.by_tool, None if inner.holds_lock else lock
             try:
-                arguments = route.validate(raw)
+                arguments = validate(raw)
             except ValueError:
-                arguments = coerce_and_validate(tool, raw)
+                arguments = coerce_and_validate(route.tool, raw)
             if (inner or not route.plain) and (earlier := self._prepare(route, call, inner)) is not None:
                 return earlier
             if lock:
-                lock.acquire()  # a third of the cost of `with`
+                lock.get()
             try:
                 call.started = perf_counter()
                 call.status = "running"  # before the test, so that whoever stops the run sees this call
@@ -67,15 +68,18 @@ class Gate:
                     raise Stopped
                 if self._heard:
                     run.listeners.call_started(run, call)
-                result = route.invoke(**arguments) if tool.typed else route.invoke(arguments)
+                result = route.invoke(**arguments) if route.by_keyword else route.invoke(arguments)
                 if hasattr(result, "__await__"):
                     result = self._calling.awaited(result)
-                call.status = "unknown"  # stays so if the tool did its work but its result is unusable
-                reply = route.encode(result)
+                try:
+                    reply = encode(result)
+                except BaseException:
+                    call.status = "unknown"  # the tool did its work, but its result is unusable
+                    raise
             finally:
                 call.ended = perf_counter()
                 if lock:
-                    lock.release()
+                    lock.put(None)
             call.status = "done"
             if (room := journal.result_room - len(reply)) >= 0:
                 call.result_json, journal.result_room = reply, room

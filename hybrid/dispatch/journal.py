@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from msgspec import Struct
+
 from hybrid.catalog.image import Image
 from hybrid.catalog.tool import Effect
 
@@ -49,27 +51,27 @@ class Target:
         return self.changes and not self.coverage
 
 
-class Call:
-    """One entry of a run's journal. Its public members are those that the manual lists."""
+class Call(Struct, gc=False, eq=False):
+    """One entry of a run's journal. Its public members are those that the manual lists.
 
-    __slots__ = (
-        *("target", "arguments_json", "line", "status", "result_json", "error"),
-        *("started", "ended", "nested", "replayed"),
-    )
+    A run may have a hundred thousand, so they are hidden from the garbage collector. No field may lead back
+    to its call.
+    """
 
-    def __init__(self, target: Target, arguments_json: bytes, line: int | None) -> None:
-        self.target = target
-        self.arguments_json = arguments_json  # as bytes, neither the script nor the tool can change it later
-        self.line = line
-        self.status: Status = "refused"
-        self.result_json: bytes | None = None
-        self.error = ""
-        self.started = self.ended = 0.0
-        """On the clock `time.perf_counter`."""
-        self.nested = False
-        """Whether a tool made it, and not a script."""
-        self.replayed = False
-        """Whether a resumed run answered it from the journal of the run before."""
+    target: Target
+    arguments_json: bytes
+    """As bytes, neither the script nor the tool can change it later."""
+    line: int | None
+    status: Status = "refused"
+    result_json: bytes | None = None
+    error: str = ""
+    started: float = 0.0
+    """On the clock `time.perf_counter`, like `ended`."""
+    ended: float = 0.0
+    nested: bool = False
+    """Whether a tool made it, and not a script."""
+    replayed: bool = False
+    """Whether a resumed run answered it from the journal of the run before."""
 
     @property
     def tool(self) -> str:
@@ -122,6 +124,12 @@ class Call:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Call) and self.to_dict() == other.to_dict()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other  # Struct has a rule of its own
+
+    def __rich_repr__(self) -> list[tuple[str, Any]]:
+        return list(self.to_dict().items())  # Struct's would show the private fields
 
     def __repr__(self) -> str:
         return f"Call(tool={self.tool!r}, arguments={self.arguments!r}, ok={self.ok}, line={self.line})"

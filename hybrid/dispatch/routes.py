@@ -1,7 +1,7 @@
 """All that can be decided about a tool once a run, to keep it out of each call."""
 
 import json
-import threading
+import queue
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -26,8 +26,9 @@ class Route:
     validate: Validator
     refusal: str | None
     asks_person: bool
-    lock: "threading.Lock | None"
+    lock: queue.SimpleQueue[None] | None
     invoke: Callable[..., Any]
+    by_keyword: bool
     encode: Callable[[Any], bytes]
     has_actions: bool
     plain: bool = False
@@ -73,6 +74,7 @@ class Routes:
             listed or (supervision.review and target.irreversible),
             None if tool.concurrent or tool.delegates else self._shared.one_call_at_a_time,
             self._calling.handler_of(tool),
+            tool.typed is not None,
             self._encoder.for_tool(tool),
             tool.switch is not None,
         )

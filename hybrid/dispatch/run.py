@@ -39,7 +39,8 @@ class ToolCaller(Protocol):
 class Run(RunContext):
     """What an engine sees of a run. Any thread may use it."""
 
-    stopped: Failure | None = None
+    __slots__ = ("stopped",)  # every call reads it twice, and a slot is the quickest to read
+    stopped: Failure | None
     # These are set once it has its turn.
     catalog: Catalog
     transactions: Transactions
@@ -50,6 +51,7 @@ class Run(RunContext):
     def __init__(self, code: str, language: str, limits: Limits, state: State, listeners: Listeners) -> None:
         self.code, self.language, self.limits, self.state = code, language, limits, state
         self.listeners = listeners
+        self.stopped = None
         self.dry_run = False
         self.args_json = b""
         """An object that the script sees as `args`, or empty."""

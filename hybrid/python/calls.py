@@ -6,9 +6,10 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 
 from hybrid.catalog.errors import ToolError
+from hybrid.dispatch.encoding import json_writer
 from hybrid.dispatch.errors import Stopped
 from hybrid.dispatch.result import Failure, error_of, failure_of
 from hybrid.python.activity import about_to_wait, here
@@ -21,6 +22,7 @@ from hybrid.python.signatures import Signature
 _FRAMES_FOR_A_TOOL = 150
 _FEW = 16
 _OPENING_BRACE = ord("{")
+_write_arguments = json_writer({"ser_json_inf_nan": "constants"})  # so that the gate can name a NaN
 
 tools_by_function: "weakref.WeakKeyDictionary[Callable[..., Any], Signature]" = weakref.WeakKeyDictionary()
 """Kept apart from the functions, whose attributes scripts can read."""
@@ -55,10 +57,10 @@ def tool_function(signature: Signature) -> Callable[..., Any]:
         if overlaps:
             about_to_wait()
         inner = held_by(*arguments.values())  # a few flat values, such as a position, need no weighing
-        if len(inner) > _FEW or held_by(*inner):
+        if inner and (len(inner) > _FEW or held_by(*inner)):
             check_json(arguments, f"The arguments of {wire_name} are")
         try:
-            raw = to_json(arguments, fallback=as_json_data)
+            raw = _write_arguments(arguments, fallback=as_json_data)
         except (TypeError, ValueError) as error:
             raise refusal(f"{signature.name}: the arguments must be JSON data: {error}") from None
         try:
@@ -68,10 +70,10 @@ def tool_function(signature: Signature) -> Callable[..., Any]:
         except ToolError as error:
             failure = failure_of(error)
         else:
-            last_object = reply.rfind(_OPENING_BRACE)  # a flat result can take the faster decoder
-            if last_object > 0:
+            if _OPENING_BRACE in reply[1:]:
                 return scan(reply.decode(), 0)[0]
-            return from_json(reply) if last_object else Record(from_json(reply))
+            flat = from_json(reply)  # this decoder is faster, but makes plain dicts
+            return Record(flat) if type(flat) is dict else flat
         raise error_of(failure)  # outside the handler, so that it is not chained to the tool's own exception
 
     function.__name__ = function.__qualname__ = signature.name

@@ -1,10 +1,13 @@
 """The gate when tools, hooks and callbacks misbehave."""
 
+import gc
+import pickle
 import threading
 from dataclasses import dataclass
 
 import numpy
 import pytest
+from rich.pretty import pretty_repr
 
 from hybrid import Executor, Image, Limits, Registry, ToolError
 from hybrid.catalog.errors import OutcomeUnknownError
@@ -110,6 +113,15 @@ def test_an_irreversible_tool_that_crashes_is_pointed_out(make_executor, world):
     world.registry.add_schema({"name": "pay"}, fail)
     assert "pay crashed" in make_executor().run("pay()").text
     assert "crashed" not in make_executor().run("crash()").text
+
+
+def test_calls_compare_and_print_by_their_public_members(make_executor):
+    first, again, other = make_executor().run("echo(1); echo(1); echo(2)").calls
+    assert [first == again, first != again, first == other, first != other] == [True, False, False, True]
+    assert pickle.loads(pickle.dumps(first)) == first
+    shown = "Call(tool='echo', arguments={'value': 1}, ok=True, line=1)"
+    assert repr(first) == pretty_repr(first) == shown
+    assert not gc.is_tracked(first)
 
 
 def test_results_of_any_usual_kind_become_json(make_executor):
