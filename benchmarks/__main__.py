@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 
 from benchmarks import csharp, editor, godot, history, python, servers
-from benchmarks.python_scripts import CALLS, MAZE, POISSON
+from benchmarks.scripts import CALLS, MAZE, POISSON
 from benchmarks.table import Ratio, beside_one, beside_peers, heading, row
 
 _ONE_OTHER = heading("Work", "Hybrid", "Beside", "Ratio")

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.scripts import EDIT_AND_UNDO, PLACE, QUERIES
 from benchmarks.timing import medians
+from benchmarks.work import value_of
 from hybrid import Executor, Limits
 from hybrid.cli.autosave import save_after_each_script
 from hybrid.cli.workspace import Workspace
@@ -16,27 +18,6 @@ from hybrid.editor import TrackedEditor
 
 REPEATS = 2
 SMALL, LARGE = 2_000, 20_000
-QUERIES = {
-    "overlap_sphere": "overlap_sphere([x, 0, z], 3)",
-    "raycast": "raycast([x, 50, z], [0, -1, 0])",
-    "find_nearest": "find_nearest([x, 0, z], 3)",
-}
-# The area grows with the count, so that a query finds as much in both sizes.
-PLACE = """
-import random
-random.seed(1)
-side = 3 * {count} ** 0.5
-for _ in range({count}):
-    x, z = random.uniform(0, side), random.uniform(0, side)
-    place_object("crate", [x, 0, z])
-    {query}
-"""
-
-
-def run(executor: Executor, code: str) -> None:
-    result = executor.run(code)
-    if not result.ok:
-        raise SystemExit(result.text)
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -49,10 +30,9 @@ def seconds(work: Callable[[], object]) -> float:
 def placing(count: int, query: str) -> tuple[float, float]:
     """The time to build a scene, and then that of a script with one edit and its undo."""
     with Executor(TrackedEditor().registry, limits=Limits(seconds=300, calls=3 * LARGE)) as executor:
-        run(executor, "get_scene_info()")
-        building = seconds(lambda: run(executor, PLACE.format(count=count, query=query)))
-        edit = "move_objects(['o1'], [1, 0, 0]); undo()"
-        return building, seconds(lambda: [run(executor, edit) for _ in range(200)]) / 200
+        value_of(executor, "get_scene_info()")
+        building = seconds(lambda: value_of(executor, PLACE.format(count=count, query=query)))
+        return building, seconds(lambda: [value_of(executor, EDIT_AND_UNDO) for _ in range(200)]) / 200
 
 
 def scaling() -> dict[str, tuple[float, float]]:
@@ -74,9 +54,9 @@ def autosave(rounds: int = 9) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         editor, path = TrackedEditor(), Path(folder, "level.gltf")
         with Executor(editor.registry, limits=Limits(seconds=300, calls=50_000)) as executor:
-            run(executor, PLACE.format(count=50_000, query=""))
+            value_of(executor, PLACE.format(count=50_000, query=""))
             save_after_each_script(Workspace(executor, editor, path))
-            edit = functools.partial(run, executor, "move_objects(['o1'], [1, 0, 0])")
+            edit = functools.partial(value_of, executor, "move_objects(['o1'], [1, 0, 0])")
             edit()
             document = json.loads(path.read_bytes())
             plain = Path(folder, "plain.json")

@@ -7,7 +7,6 @@ import contextlib
 import functools
 import subprocess
 import sys
-import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,18 +14,13 @@ import psutil
 from pydantic import validate_call
 
 from benchmarks.timing import medians
-from hybrid import Executor, Limits, Registry
+from benchmarks.work import Run, place, register_and_search, runner
 
-Run = Callable[[str], Any]
 BURDENS = {
     "with 1 MB of `state`": ["state['ids'] = {f'object {n}': [n, 0, 0] for n in range(37_000)}"],
     "with a million-entry variable": ["seen = dict.fromkeys(range(10**6))"],
     "after 2,000 scripts": [f"def f{n}(): return [{n}]\nv{n} = f{n}()" for n in range(2000)],
 }
-
-
-def place(prefab: str, position: list[float], name: str | None = None) -> dict[str, str]:
-    return {"id": "o1", "name": name or prefab}
 
 
 def script(
@@ -43,7 +37,7 @@ def script(
 def after_earlier_work(rounds: int = 500) -> dict[str, float]:
     """The script `1` on a new executor, and on those that have run each of `BURDENS`."""
     with contextlib.ExitStack() as stack:
-        runs = {name: stack.enter_context(_hybrid("inprocess")) for name in ("new", *BURDENS)}
+        runs = {name: stack.enter_context(runner("inprocess")) for name in ("new", *BURDENS)}
         for name, scripts in BURDENS.items():
             for code in scripts:
                 runs[name](code)
@@ -52,17 +46,6 @@ def after_earlier_work(rounds: int = 500) -> dict[str, float]:
 
 def catalog(rounds: int = 7) -> dict[str, float]:
     """Registering typed functions, and the first search among them."""
-
-    def register_and_search(count: int) -> None:
-        registry = Registry()
-        for number in range(count):
-            function = types.FunctionType(
-                place.__code__, globals(), f"place_kind{number}", place.__defaults__
-            )
-            function.__annotations__ = place.__annotations__
-            registry.tool(function)  # a new function each time, or the registry would remember its schema
-        if not registry.search("place a prefab of kind7"):
-            raise RuntimeError("the search found nothing")
 
     return medians(rounds, {f"{n:,} tools": functools.partial(register_and_search, n) for n in (100, 1000)})
 
@@ -85,7 +68,7 @@ def growth(isolation: str, runs: int = 5000) -> dict[str, float]:
     handles = psutil.Process.num_handles if sys.platform == "win32" else psutil.Process.num_fds
     figures = {}
     others = set(psutil.Process().children())
-    with _hybrid(isolation) as run:
+    with runner(isolation) as run:
         for done in range(1, runs + 1):
             run(code.format(done))
             if done in (runs // 10, runs):
@@ -94,26 +77,6 @@ def growth(isolation: str, runs: int = 5000) -> dict[str, float]:
                 figures[f"threads after {done}"] = sum(each.num_threads() for each in processes)
                 figures[f"handles after {done}"] = sum(map(handles, processes))
     return figures
-
-
-@contextlib.contextmanager
-def _hybrid(isolation: Any) -> Iterator[Run]:
-    registry = Registry()
-    registry.tool(place, effect="undoable")
-    registry.add_transaction(_NothingToUndo())
-
-    def run(code: str) -> Any:
-        result = executor.run(code)
-        if not result.ok:
-            raise RuntimeError(result.text)
-        return result.value
-
-    with Executor(registry, limits=Limits(calls=100_000), isolation=isolation) as executor:
-        yield run
-
-
-class _NothingToUndo:
-    begin = commit = rollback = staticmethod(lambda: None)
 
 
 @contextlib.contextmanager
@@ -148,8 +111,8 @@ def _smolagents() -> Iterator[Run]:
 
 
 _CONTENDERS: dict[str, Callable[[], contextlib.AbstractContextManager[Run]]] = {
-    "hybrid": functools.partial(_hybrid, "inprocess"),
-    "worker": functools.partial(_hybrid, "process"),
+    "hybrid": functools.partial(runner, "inprocess"),
+    "worker": functools.partial(runner, "process"),
     "exec": _exec,
     "Monty": _monty,
     "smolagents": _smolagents,

@@ -1,4 +1,6 @@
-"""The Python scripts that every contender runs. All must agree on the last expression."""
+"""The scripts that are measured."""
+
+# Python. Every contender must agree on the last expression.
 
 CALLS = """
 ids = []
@@ -72,3 +74,42 @@ def sample(size, radius):
 sample(35, 1.0)
 """
 )
+
+# Python, in the built-in editor.
+
+QUERIES = {
+    "overlap_sphere": "overlap_sphere([x, 0, z], 3)",
+    "raycast": "raycast([x, 50, z], [0, -1, 0])",
+    "find_nearest": "find_nearest([x, 0, z], 3)",
+}
+# The area grows with the count, so that a query finds as much in both sizes.
+PLACE = """
+import random
+random.seed(1)
+side = 3 * {count} ** 0.5
+for _ in range({count}):
+    x, z = random.uniform(0, side), random.uniform(0, side)
+    place_object("crate", [x, 0, z])
+    {query}
+"""
+EDIT_AND_UNDO = "move_objects(['o1'], [1, 0, 0]); undo()"
+
+# C#. NUMBER makes each snippet a new one.
+
+SNIPPET = "var xs = Enumerable.Range(0, 50).Select(i => i * NUMBER).ToList(); Console.WriteLine(xs.Sum());"
+_LOOP = """
+var ids = new List<string>();
+for (var i = 0; i < 200; i++) ids.Add(CALL);
+Console.WriteLine(ids.Count + NUMBER);
+"""
+WITH_CALLS = _LOOP.replace("CALL", 'Place(prefab: "tree", position: [i, 0, i * 0.5]).Id')
+WITH_ONE_CALL = 'return Place("tree", [NUMBER, 0, 0]).Id;'
+WITHOUT_CALLS = _LOOP.replace("CALL", '"tree" + new[] { i, 0, i * 0.5 }.Length')
+
+FIRST_RUN = """
+import time, hybrid
+with hybrid.Executor(hybrid.Registry()) as executor:
+    started = time.perf_counter()
+    assert executor.run({code!r}, "csharp").ok
+    print(time.perf_counter() - started)
+"""
