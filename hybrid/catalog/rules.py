@@ -5,6 +5,8 @@ from fnmatch import fnmatchcase
 
 from hybrid.catalog.tool import Tool
 
+_WILDCARDS = frozenset("*?[")
+
 
 class Rule:
     """Globs that are matched against a tool's names, and against `tool:action` for one of its actions.
@@ -15,6 +17,9 @@ class Rule:
 
     def __init__(self, globs: str | Iterable[str], *, wide: bool) -> None:
         self.globs = (globs,) if isinstance(globs, str) else tuple(globs)
+        # An editor's transaction names each of its hundred tools, and every run asks about some of them.
+        self._patterns = [glob for glob in self.globs if not _WILDCARDS.isdisjoint(glob)]
+        self._plain = frozenset(self.globs).difference(self._patterns)
         self._for_actions = self.globs if wide else tuple(glob for glob in self.globs if ":" in glob)
         self._wide = wide
 
@@ -25,7 +30,8 @@ class Rule:
         """Whether it matches a tool with these names as a whole, or else the given action of it."""
         forms = {action, action.strip().lower()} if self._wide else {action}
         return any(
-            any(fnmatchcase(name, glob) for glob in self.globs)
+            name in self._plain
+            or any(fnmatchcase(name, glob) for glob in self._patterns)
             or (action and any(fnmatchcase(f"{name}:{f}", glob) for glob in self._for_actions for f in forms))
             for name in names
         )
