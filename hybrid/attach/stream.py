@@ -25,7 +25,7 @@ class SnippetStream:
         self._run = run
         self._key = key
         self._snippet = snippet
-        self._admitted: dict[int, journal.Call] = {}
+        self._admitted: dict[int, tuple[journal.Call, float]] = {}
 
     def send(self, message: Down) -> None:
         send, reply = self._request.send, message.reply
@@ -51,9 +51,10 @@ class SnippetStream:
                     return Up(call=call)
                 case {"type": "admit", "call": id_, "tool": member, "line": line}:
                     self._admit(id_, member, frame.body, line)
-                case {"type": "made", "call": id_} if made := self._admitted.pop(id_, None):
+                case {"type": "made", "call": id_} if id_ in self._admitted:
+                    made, started = self._admitted.pop(id_)
                     made.status, made.error = "crashed" if frame.body else "done", frame.text
-                    made.ended = perf_counter()
+                    made.seconds = perf_counter() - started
                 case {"type": "output"}:
                     return Up(output=Output(text=frame.text))
                 case {"type": "result"}:
@@ -67,7 +68,7 @@ class SnippetStream:
 
     def _admit(self, id_: int, member: str, arguments_json: bytes, line: int) -> None:
         try:
-            self._admitted[id_] = self._run.gate.admit(member, arguments_json, line or None)
+            self._admitted[id_] = self._run.gate.admit(member, arguments_json, line or None), perf_counter()
         except ToolError as error:
             failure = failure_of(error)
             self._request.send("refuse", failure.message.encode(), call=id_, kind=failure.kind, tool=member)

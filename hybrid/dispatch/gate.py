@@ -61,8 +61,8 @@ class Gate:
                 return earlier
             if lock:
                 lock.get()
+            started = perf_counter()
             try:
-                call.started = perf_counter()
                 call.status = "running"  # before the test, so that whoever stops the run sees this call
                 if run.stopped:
                     raise Stopped
@@ -77,7 +77,7 @@ class Gate:
                     call.status = "unknown"  # the tool did its work, but its result is unusable
                     raise
             finally:
-                call.ended = perf_counter()
+                call.seconds = perf_counter() - started
                 if lock:
                     lock.put(None)
             call.status = "done"
@@ -121,7 +121,7 @@ class Gate:
             refusal = permissions.refusal_outside_catalog([name]) or (DRY_RUN if run.dry_run else None)
             if refusal := refusal or self.approval.of_call(permissions, call, asks):
                 raise _blame(call, _denied(call, refusal))
-            call.status, call.started = "unknown", perf_counter()
+            call.status = "unknown"
             run.listeners.call_started(run, call)
         finally:
             run.listeners.call_ended(run, call)

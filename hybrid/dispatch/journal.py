@@ -65,9 +65,7 @@ class Call(Struct, gc=False, eq=False):
     status: Status = "refused"
     result_json: bytes | None = None
     error: str = ""
-    started: float = 0.0
-    """On the clock `time.perf_counter`, like `ended`."""
-    ended: float = 0.0
+    seconds: float = 0.0
     nested: bool = False
     """Whether a tool made it, and not a script."""
     replayed: bool = False
@@ -90,10 +88,6 @@ class Call(Struct, gc=False, eq=False):
     def result(self) -> Any:
         """As JSON data. It is None if the call failed, or came after the journal's bound was reached."""
         return json.loads(self.result_json) if self.result_json else None
-
-    @property
-    def seconds(self) -> float:
-        return max(0.0, self.ended - self.started)
 
     @property
     def acted(self) -> bool:

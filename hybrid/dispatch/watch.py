@@ -48,6 +48,8 @@ class _SplitClock:
         self._run = run
         self._own_seconds = 0.0
         self._looked_at = time.perf_counter()
+        self._first_seen: dict[int, float] = {}
+        """For each call that is running, by its `id`."""
 
     def tick(self) -> None:
         run, limits, now = self._run, self._run.limits, time.perf_counter()
@@ -56,12 +58,14 @@ class _SplitClock:
         self._looked_at = now
         if not run.is_timed:
             return
-        if not (running := run.journal.running()):
+        running = run.journal.running()
+        self._first_seen = {id(call): self._first_seen.get(id(call), now) for call in running}
+        if not running:
             self._own_seconds += passed
             if self._own_seconds > limits.script_seconds:
                 message = f"The script ran for more than {limits.script_seconds:g} s outside its tool calls."
                 run.stop(Failure("limit", message))
-        elif now - max(running[0].started, run.renewed_at) > limits.call_seconds:
+        elif now - max(self._first_seen[id(running[0])], run.renewed_at) > limits.call_seconds:
             message = f"{running[0].tool} gave no answer for more than {limits.call_seconds:g} s."
             run.stop(Failure("limit", message, running[0].line))
 
