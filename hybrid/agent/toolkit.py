@@ -45,8 +45,3 @@ class Toolkit:
     async def acall(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> RunResult:
         """`call`, without blocking the event loop. Cancelling it rolls the script back."""
         return await self._presenter.acall(name, arguments)
-
-
-def presenter_of(toolkit: Toolkit) -> Presenter:
-    """The inside of a toolkit, for the rest of this package."""
-    return toolkit._presenter  # noqa: SLF001

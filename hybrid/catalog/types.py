@@ -71,7 +71,6 @@ NULL = Scalar("null")
 STRING = Scalar("string")
 INTEGER = Scalar("integer")
 NUMBER = Scalar("number")
-BOOLEAN = Scalar("boolean")
 
 
 def options_of(type_: Type) -> tuple[Type, ...]:

@@ -8,7 +8,6 @@ from hybrid import Registry, Toolkit
 from hybrid.agent.display import Display
 from hybrid.agent.prompts import CLIENT_CUT
 from hybrid.agent.shadowing import hidden_tools
-from hybrid.agent.toolkit import presenter_of
 from hybrid.catalog.registry import contents_of
 from hybrid.dispatch.permissions import Permissions
 from tests.agent.model_server import Say
@@ -63,7 +62,7 @@ def test_a_client_that_cuts_texts_sees_whole_names_and_can_find_the_rest(make_ex
 @pytest.mark.parametrize("mode", ["python", "auto", "json-search", "skills", "json"])
 def test_long_instructions_are_not_cut_in_silence(make_executor, mode):
     toolkit = Toolkit(make_executor(), mode, instructions="Rule. " * 900 + "The last rule.")
-    seen = presenter_of(toolkit).mcp_instructions[:CLIENT_CUT]
+    seen = toolkit._presenter.mcp_instructions[:CLIENT_CUT]
     assert "your client has cut them" in seen and "cut them" not in toolkit.prompt
     if mode != "json":
         (reader,) = [
@@ -71,7 +70,7 @@ def test_long_instructions_are_not_cut_in_silence(make_executor, mode):
         ]
         assert toolkit.call(reader, {"names": ["instructions"]}).text == toolkit.prompt
     short = Toolkit(make_executor(), mode)
-    assert presenter_of(short).mcp_instructions == short.prompt
+    assert short._presenter.mcp_instructions == short.prompt
 
 
 def test_a_tool_that_is_called_by_name_runs_under_the_same_rules(make_executor, world):

@@ -13,7 +13,6 @@ from hybrid.agent.providers import provider_for
 from hybrid.agent.providers.answers import Answers
 from hybrid.agent.providers.base import ProviderError
 from hybrid.agent.providers.openai_responses import Draft
-from hybrid.agent.toolkit import presenter_of
 from hybrid.dispatch.result import RunResult
 from tests.agent.model_rules import prompt_parts, tool_results
 from tests.agent.model_server import Fault, ModelServer, Say
@@ -52,7 +51,7 @@ def test_an_empty_reply_is_never_the_end_of_a_task(converse, world):
 )
 def test_openai_s_own_address_gets_the_responses_api(make_executor, model, base_url, key):
     request = provider_for(model, base_url=base_url).request(
-        presenter_of(Toolkit(make_executor(), "json")), AgentResult("Hi", model)
+        Toolkit(make_executor(), "json")._presenter, AgentResult("Hi", model)
     )
     assert request.keys() & {"input", "messages"} == {key}
 

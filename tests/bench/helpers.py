@@ -6,7 +6,6 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from hybrid import Executor, Toolkit
-from hybrid.agent.toolkit import presenter_of
 from hybrid.bench.replay.moves import Player
 from hybrid.cli import app
 from tests.agent.model_server import Say
@@ -21,7 +20,7 @@ def play(task, scenario, mode, failures=0):
     played, calls, failed, texts = [], [], [], None
     with Executor(scenario.registry) as executor:
         toolkit = Toolkit(executor, mode)
-        moves = Player(task, presenter_of(toolkit)).moves(scenario.prompt)
+        moves = Player(task, toolkit._presenter).moves(scenario.prompt)
         while move := _next(moves, texts):
             results = [toolkit.call(name, arguments) for name, arguments in move]
             failed += [result.text for result in results if not result.ok]
@@ -55,7 +54,7 @@ def competent_model(task):
 
     def step(body):
         first, *later = [message["content"] for message in body["messages"] if message["role"] == "user"]
-        moves = Player(task, presenter_of(Toolkit(executor, mode_of(body)))).moves(first[0]["text"])
+        moves = Player(task, Toolkit(executor, mode_of(body))._presenter).moves(first[0]["text"])
         move = next(moves)
         for results in later:
             move = _next(moves, [result["content"][0].get("text", "") for result in results])

@@ -7,7 +7,6 @@ import pytest
 from hybrid import Executor, Toolkit
 from hybrid.agent.cost import Usage
 from hybrid.agent.modes import LANGUAGES
-from hybrid.agent.toolkit import presenter_of
 from hybrid.bench import billing, pricing
 from hybrid.bench.records import MODES
 from hybrid.bench.replay.meter import FRAMING, TOOL_USE_PREAMBLE, Meter
@@ -169,7 +168,7 @@ def test_an_outside_agent_is_priced_as_a_replay_of_the_same_turns(mode):
     turns = trial["transcript"]["turns"][:-1]
     uses = [SimpleNamespace(**turn["calls"][0], text=turn["results"][0]["text"]) for turn in turns]
     with opened(select(["bfcl-chain/3"])[0].task, 0) as scenario, Executor(scenario.registry) as executor:
-        least, most = pricing.bounds(presenter_of(Toolkit(executor, mode)), scenario.prompt, uses, "2,10")
+        least, most = pricing.bounds(Toolkit(executor, mode)._presenter, scenario.prompt, uses, "2,10")
     assert (asdict(most.cold.usage), asdict(most.warm.usage)) == (
         trial["cold"]["usage"],
         trial["warm"]["usage"],
