@@ -8,7 +8,7 @@ import platform
 import sys
 from collections.abc import Iterator
 
-from benchmarks import csharp, editor, godot, history, python, servers
+from benchmarks import csharp, editor, godot, godot_ai, history, python, servers
 from benchmarks.scripts import CALLS, MAZE, POISSON
 from benchmarks.table import Ratio, beside_one, beside_peers, heading, row
 
@@ -71,6 +71,18 @@ def live_godot() -> Iterator[str]:
     yield beside_one("2,000 calls in Godot", "200 calls", Ratio(times["2000"], times["200"], 12))
 
 
+def beside_godot_ai() -> Iterator[str]:
+    yield _ONE_OTHER
+    if not godot_ai.CHECKOUT:
+        yield row("200 nodes in Godot", "", "`godot-ai`", "Not measured: HYBRID_BENCH_GODOT_AI is not set")
+        return
+    times = godot_ai.placing()
+    ratio = Ratio(times["hybrid"], times["calls"], 1 / 30)
+    yield beside_one("200 nodes in Godot, beside separate calls", "400 calls to `godot-ai`", ratio)
+    ratio = Ratio(times["hybrid"], times["batch"])
+    yield beside_one("200 nodes in Godot, beside a batch", "One `batch_execute` of `godot-ai`", ratio)
+
+
 def built_in_editor() -> Iterator[str]:
     yield _ONE_OTHER
     times = editor.autosave()
@@ -125,6 +137,7 @@ GROUPS = (
     python_scripts,
     csharp_snippets,
     live_godot,
+    beside_godot_ai,
     mcp,
     lasting,
     built_in_editor,

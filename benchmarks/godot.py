@@ -5,10 +5,12 @@ import socket
 import statistics
 import tempfile
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.timing import seconds_of
+from benchmarks.work import value_of
 from hybrid import AttachedEditor, Executor, History, Registry
 from tests.godot.editors import GodotEditor, find_godot, make_project
 
@@ -37,23 +39,26 @@ for _trip: int in 200:
 """
 
 
-def placing(rounds: int = 15) -> dict[str, float]:
-    """Median seconds for 200 and 2,000 calls, and for the floor. Each has a freshly opened scene."""
+@contextlib.contextmanager
+def live_editor(
+    project: Path, environment: dict[str, str] | None = None
+) -> Iterator[tuple[GodotEditor, Callable[[str], object]]]:
+    """Godot on a new project in that folder, and a function that runs a script in it with history on."""
     if not find_godot():
         raise SystemExit("This group needs Godot, on the path or in HYBRID_GODOT.")
-    samples: dict[str, list[float]] = defaultdict(list)
     with contextlib.ExitStack() as stack:
-        project = make_project(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-        stack.callback((godot := GodotEditor(project).start()).kill)
+        stack.callback((godot := GodotEditor(make_project(project), environment=environment).start()).kill)
         history = stack.enter_context(contextlib.closing(History(project / ".hybrid" / "history.sqlite3")))
         registry = stack.enter_context(contextlib.closing(Registry()))
         registry.add_source(AttachedEditor(project))
         executor = stack.enter_context(Executor(registry, listeners=[history]))
+        yield godot, lambda code: value_of(executor, code)
 
-        def run(code: str) -> None:
-            if not (result := executor.run(code)).ok:
-                raise RuntimeError(result.text)
 
+def placing(rounds: int = 15) -> dict[str, float]:
+    """Median seconds for 200 and 2,000 calls, and for the floor. Each has a freshly opened scene."""
+    samples: dict[str, list[float]] = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder, live_editor(Path(folder)) as (godot, run):
         for _ in range(rounds + 1):
             for count in (200, 2000):
                 godot.reopen()

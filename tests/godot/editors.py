@@ -42,8 +42,9 @@ def difference(before, after):
 
 
 class GodotEditor:
-    def __init__(self, project, *, display=False):
+    def __init__(self, project, *, display=False, environment=None):
         self.project = project
+        self._environment = environment or {}
         self.baseline = (project / "level.tscn").read_bytes().decode()
         self._log = project / ".log"
         self._command = [find_godot(), "--editor", "--path", project, "--headless"]
@@ -54,7 +55,13 @@ class GodotEditor:
         endpoint = self.project / ".hybrid" / "editor.json"
         endpoint.unlink(missing_ok=True)
         with self._log.open("ab") as log:
-            self.process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                self._command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=os.environ | self._environment,
+            )
         self._wait_for(endpoint)
         return self
 
