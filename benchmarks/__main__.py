@@ -3,10 +3,13 @@
 It needs the extras `dev` and `peers`, .NET SDK 10 for `dotnet run`, and Godot. Use an idle machine.
 """
 
+import functools
+import multiprocessing
 import os
 import platform
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 
 from benchmarks import csharp, editor, godot, godot_ai, history, python, servers
 from benchmarks.scripts import CALLS, MAZE, POISSON
@@ -125,8 +128,14 @@ def start_up() -> Iterator[str]:
 
 def growth() -> Iterator[str]:
     yield heading("After 500 runs, and after 5,000", "Memory, MB", "Threads", "Handles")
-    measured = {"Python": python.growth("inprocess"), "Python in a worker": python.growth("process")}
-    for name, figures in (measured | {"C#": csharp.growth()}).items():
+    for name, measure in (
+        ("Python", functools.partial(python.growth, "inprocess")),
+        ("Python in a worker", functools.partial(python.growth, "process")),
+        ("C#", csharp.growth),
+    ):
+        # In this process, what the other groups have left would count too.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as new_process:
+            figures = new_process.submit(measure).result()
         pairs = (
             [figures[f"{what} after {runs}"] for runs in (500, 5000)] for what in ("MB", "threads", "handles")
         )
