@@ -2,14 +2,12 @@
 
 import contextlib
 import socket
-import statistics
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.timing import seconds_of
+from benchmarks.timing import medians_of_turns, seconds_of
 from benchmarks.work import value_of
 from hybrid import AttachedEditor, Executor, History, Registry
 from tests.godot.editors import GodotEditor, find_godot, make_project
@@ -57,15 +55,18 @@ def live_editor(
 
 def placing(rounds: int = 15) -> dict[str, float]:
     """Median seconds for 200 and 2,000 calls, and for the floor. Each has a freshly opened scene."""
-    samples: dict[str, list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, live_editor(Path(folder)) as (godot, run):
-        for _ in range(rounds + 1):
-            for count in (200, 2000):
-                godot.reopen()
-                samples[str(count)].append(seconds_of(lambda count=count: run(SCRIPT.format(count=count))))
+
+        def calls(count: int) -> float:
             godot.reopen()
-            samples["floor"].append(godot.user(_SAME_EDITS) + _round_trips(godot))
-    return {name: statistics.median(times[1:]) for name, times in samples.items()}
+            return seconds_of(lambda: run(SCRIPT.format(count=count)))
+
+        def floor() -> float:
+            godot.reopen()
+            return godot.user(_SAME_EDITS) + _round_trips(godot)
+
+        turns = {"200": lambda: calls(200), "2000": lambda: calls(2000), "floor": floor}
+        return medians_of_turns(rounds, turns)
 
 
 def _round_trips(godot: GodotEditor) -> float:

@@ -4,10 +4,10 @@ HYBRID_BENCH_GODOT_AI names a checkout of `godot-ai` 2.4.2, which is installed i
 """
 
 import contextlib
+import functools
 import os
 import shutil
 import socket
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,7 +19,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client
 
 from benchmarks.godot import SCRIPT, live_editor
-from benchmarks.timing import seconds_of
+from benchmarks.timing import medians_of_turns, seconds_of
 from tests.godot.editors import GodotEditor, wait_until
 
 CHECKOUT = os.environ.get("HYBRID_BENCH_GODOT_AI", "")
@@ -57,14 +57,15 @@ def placing(rounds: int = 5) -> dict[str, float]:
             "calls": lambda: _separately(call),
             "batch": lambda: _as_batch(call, root),
         }
-        samples: dict[str, list[float]] = {name: [] for name in contenders}
-        for _ in range(rounds + 1):
-            for name, work in contenders.items():
-                godot.reopen()
-                samples[name].append(seconds_of(work))
-                if godot.user(_PLACES) != list(range(_NODES)):
-                    raise RuntimeError(f"The contender {name!r} did not place the nodes.")
-    return {name: statistics.median(times[1:]) for name, times in samples.items()}
+
+        def turn(name: str) -> float:
+            godot.reopen()
+            seconds = seconds_of(contenders[name])
+            if godot.user(_PLACES) != list(range(_NODES)):
+                raise RuntimeError(f"The contender {name!r} did not place the nodes.")
+            return seconds
+
+        return medians_of_turns(rounds, {name: functools.partial(turn, name) for name in contenders})
 
 
 def _separately(call: Call) -> None:

@@ -4,13 +4,13 @@ import contextlib
 import itertools
 import subprocess
 import sys
-import time
 import types
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from benchmarks.scripts import FIRST_RUN, SNIPPET
+from benchmarks.timing import seconds_of
 from hybrid import Executor, Limits, Registry
 
 Run = Callable[[str], Any]
@@ -84,9 +84,7 @@ def fresh(code: str) -> str:
 
 
 def timed_snippet(executor: Executor, code: str) -> float:
-    started = time.perf_counter()
-    value_of(executor, fresh(code), "csharp")
-    return time.perf_counter() - started
+    return seconds_of(lambda: value_of(executor, fresh(code), "csharp"))
 
 
 def timed_bindings(tools: int) -> float:
