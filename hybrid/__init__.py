@@ -8,12 +8,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hybrid.agent.agent import Agent as Agent
-    from hybrid.agent.toolkit import Toolkit as Toolkit
     from hybrid.agent.transcript import AgentResult as AgentResult
-    from hybrid.attach.editor import AttachedEditor as AttachedEditor
     from hybrid.bench.task import Scenario as Scenario
     from hybrid.bench.task import Task as Task
-    from hybrid.catalog.changes import Changes as Changes
     from hybrid.catalog.context import RunContext as RunContext
     from hybrid.catalog.errors import ToolError as ToolError
     from hybrid.catalog.image import Image as Image
@@ -21,6 +18,7 @@ if TYPE_CHECKING:
     from hybrid.catalog.source import Source as Source
     from hybrid.catalog.source import Transaction as Transaction
     from hybrid.catalog.tool import Tool as Tool
+    from hybrid.changes.changeset import Changes as Changes
     from hybrid.dispatch.journal import Call as Call
     from hybrid.dispatch.limits import Limits as Limits
     from hybrid.dispatch.listener import Listener as Listener
@@ -30,15 +28,17 @@ if TYPE_CHECKING:
     from hybrid.editor import SceneError as SceneError
     from hybrid.executor import Executor as Executor
     from hybrid.history.recorder import History as History
-    from hybrid.history.saved.folder import SavedScripts as SavedScripts
-    from hybrid.mcp.servers import McpServers as McpServers
+    from hybrid.present.toolkit import Toolkit as Toolkit
+    from hybrid.sources.attach.editor import AttachedEditor as AttachedEditor
+    from hybrid.sources.mcp.servers import McpServers as McpServers
+    from hybrid.sources.saved.folder import SavedScripts as SavedScripts
 
 _HOMES = {
     "Agent": "agent.agent",
     "AgentResult": "agent.transcript",
-    "AttachedEditor": "attach.editor",
+    "AttachedEditor": "sources.attach.editor",
     "Call": "dispatch.journal",
-    "Changes": "catalog.changes",
+    "Changes": "changes.changeset",
     "Editor": "editor",
     "Executor": "executor",
     "Failure": "dispatch.result",
@@ -46,18 +46,18 @@ _HOMES = {
     "Image": "catalog.image",
     "Limits": "dispatch.limits",
     "Listener": "dispatch.listener",
-    "McpServers": "mcp.servers",
+    "McpServers": "sources.mcp.servers",
     "Registry": "catalog.registry",
     "RunContext": "catalog.context",
     "RunResult": "dispatch.result",
-    "SavedScripts": "history.saved.folder",
+    "SavedScripts": "sources.saved.folder",
     "Scenario": "bench.task",
     "SceneError": "editor",
     "Source": "catalog.source",
     "Task": "bench.task",
     "Tool": "catalog.tool",
     "ToolError": "catalog.errors",
-    "Toolkit": "agent.toolkit",
+    "Toolkit": "present.toolkit",
     "Transaction": "catalog.source",
 }
 

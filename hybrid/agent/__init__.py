@@ -1,1 +1,1 @@
-"""What a model is shown in each mode, and the loop that lets it work."""
+"""The loop that lets a model work, with its providers and its cost."""

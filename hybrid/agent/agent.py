@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from hybrid.agent.cost import HOW_TO_GIVE_PRICES, known_prices
 from hybrid.agent.loop import Budget, Loop
-from hybrid.agent.presenter import Presenter, usable_languages
 from hybrid.agent.providers import provider_for
 from hybrid.agent.transcript import AgentResult
 from hybrid.catalog.rules import Rule
 from hybrid.dispatch.listener import Listener
 from hybrid.executor import Executor, session_of
+from hybrid.present.presenter import Presenter, usable_languages
 
 
 class Agent:

@@ -7,10 +7,10 @@ import time
 from dataclasses import asdict, dataclass
 
 from hybrid.agent.cost import Cost, Usage, cost_of
-from hybrid.agent.model_tools import refused
-from hybrid.agent.presenter import Presenter
 from hybrid.agent.providers.base import Provider, ProviderError
 from hybrid.agent.transcript import AgentResult, FailedRequest, Reply, Stop, ToolCall, Turn
+from hybrid.present.model_tools import refused
+from hybrid.present.presenter import Presenter
 
 _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 120

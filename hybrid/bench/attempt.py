@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 
 from hybrid.agent.cost import Cost, Usage
 from hybrid.agent.loop import Budget, Loop, TaskEnded
-from hybrid.agent.modes import LANGUAGES
-from hybrid.agent.presenter import Presenter
 from hybrid.agent.providers.base import Provider
 from hybrid.agent.transcript import ToolCall, Turn
 from hybrid.bench import billing
@@ -21,6 +19,8 @@ from hybrid.bench.suites import Case
 from hybrid.bench.task import Scenario, opened, problems_of
 from hybrid.bench.tokens import estimate
 from hybrid.executor import Executor, session_of
+from hybrid.present.modes import LANGUAGES
+from hybrid.present.presenter import Presenter
 
 
 @dataclass(frozen=True)

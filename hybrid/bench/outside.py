@@ -14,7 +14,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from hybrid.agent.presenter import Presenter
 from hybrid.bench import pricing
 from hybrid.bench.errors import BenchError
 from hybrid.bench.records import VERSION
@@ -29,6 +28,7 @@ from hybrid.dispatch.listener import Listener
 from hybrid.dispatch.result import Failure, RunResult
 from hybrid.dispatch.run import Run
 from hybrid.executor import Executor, session_of
+from hybrid.present.presenter import Presenter
 
 RECORD = "calls.jsonl"
 PROMPT = "prompt.txt"
@@ -86,8 +86,8 @@ def serve(
     third_party: bool,
 ) -> None:
     """Serves until interrupted. `ready` is given the URL and the prompt."""
-    from hybrid.mcp.gateway import Gateway
-    from hybrid.mcp.http import serve_http
+    from hybrid.serve.gateway import Gateway
+    from hybrid.serve.http import serve_http
 
     path = folder / RECORD
     suite = Path(case.suite).resolve().as_posix() if case.suite.endswith(".py") else case.suite

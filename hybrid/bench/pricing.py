@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from hybrid.agent.cost import Usage
-from hybrid.agent.model_tools import Loaded
-from hybrid.agent.presenter import Presenter, definition
 from hybrid.bench import billing
 from hybrid.bench.records import Bill, Settings
 from hybrid.bench.replay.meter import FRAMING, prefix_tokens
 from hybrid.bench.tokens import compact, estimate
+from hybrid.present.model_tools import Loaded
+from hybrid.present.presenter import Presenter, definition
 
 LIMITS = (
     "This is an estimate of the tools' share alone, with this version's prompt. It leaves out the agent's "

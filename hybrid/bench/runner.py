@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from urllib.parse import urlsplit
 
 from hybrid.agent.cost import known_prices
-from hybrid.agent.modes import LANGUAGES
-from hybrid.agent.presenter import Presenter, usable_languages
 from hybrid.agent.providers import provider_for
 from hybrid.agent.providers.base import Provider
 from hybrid.bench.attempt import Bench, Plan, attempt
@@ -18,6 +16,8 @@ from hybrid.bench.replay.moves import Player, solution_for
 from hybrid.bench.replay.provider import Replay
 from hybrid.bench.suites import Case
 from hybrid.bench.tokens import estimate
+from hybrid.present.modes import LANGUAGES
+from hybrid.present.presenter import Presenter, usable_languages
 
 REPLAY_PRICES = "anthropic:claude-sonnet-5-5"
 _MOST_FAILURES_IN_A_ROW = 5

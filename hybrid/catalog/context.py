@@ -5,8 +5,8 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
-from hybrid.catalog.changes import Changes
 from hybrid.catalog.image import Image
+from hybrid.changes.changeset import Changes
 
 T = TypeVar("T")
 

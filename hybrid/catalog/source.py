@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Protocol, runtime_checkable
 
-from hybrid.catalog.changes import Changes
 from hybrid.catalog.context import RunContext
 from hybrid.catalog.image import Image
 from hybrid.catalog.tool import Tool
+from hybrid.changes.changeset import Changes
 
 
 @runtime_checkable

@@ -206,8 +206,8 @@ def _write_settings(plan: "Plan", project: Path, text: str) -> None:
 
 def _ask_before_code(plan: "Plan", settings: SettingsFile, servers: Mapping[str, Entry]) -> None:
     """A client's own prompts do not see the calls inside a script, so Hybrid must ask in their place."""
-    from hybrid.mcp.profiles import code_rules
     from hybrid.project.documents import with_value
+    from hybrid.sources.mcp.profiles import code_rules
 
     old = settings.values.get("ask", [])
     old = old if isinstance(old, list) else [old]

@@ -36,7 +36,7 @@ def install(
 
 def wanted_files(engine: Engine, project: Path) -> dict[Path, bytes | None]:
     """The content that each file should have, or None for one that an older version left."""
-    from hybrid.attach import godot, unity
+    from hybrid.sources.attach import godot, unity
 
     if engine == "godot":
         return {**dict.fromkeys(godot.stale_files(project)), **godot.install_files(project)}

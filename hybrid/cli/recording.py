@@ -65,7 +65,7 @@ def _server_settings(config: Path | None) -> list[tuple[str, str]]:
     """The headers and variables of the MCP servers. Faults in their file are reported when it is opened."""
     if not config:
         return []
-    from hybrid.mcp.config import project_folder, read_config
+    from hybrid.sources.mcp.config import project_folder, read_config
 
     found: list[tuple[str, str]] = []
     with contextlib.suppress(OSError, ValueError):

@@ -29,9 +29,9 @@ def serve(
     from hybrid.cli.autosave import save_after_each_script
     from hybrid.cli.workspace import open_workspace
     from hybrid.executor import session_of
-    from hybrid.mcp.gateway import Gateway
-    from hybrid.mcp.http import check_exposure, serve_http
-    from hybrid.mcp.stdio import Stdio
+    from hybrid.serve.gateway import Gateway
+    from hybrid.serve.http import check_exposure, serve_http
+    from hybrid.serve.stdio import Stdio
 
     try:
         check_exposure(host, token)

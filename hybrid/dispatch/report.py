@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from hybrid.catalog.changes import Changes
 from hybrid.catalog.definitions import definitions
 from hybrid.catalog.image import Image
+from hybrid.changes.changeset import Changes
 from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.journal import Call
 from hybrid.dispatch.permissions import Permissions

@@ -4,9 +4,9 @@ import base64
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, cast
 
-from hybrid.catalog.changes import Changes
 from hybrid.catalog.errors import ToolError
 from hybrid.catalog.image import Image
+from hybrid.changes.changeset import Changes
 from hybrid.dispatch.journal import Call
 
 Kind = Literal["syntax", "policy", "arguments", "tool", "runtime", "limit", "denied", "cancelled", "host"]

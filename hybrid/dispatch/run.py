@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import Any, NoReturn, Protocol, TypeVar
 
 from hybrid.catalog.catalog import Catalog
-from hybrid.catalog.changes import Changes
 from hybrid.catalog.context import RunContext
 from hybrid.catalog.image import Image
+from hybrid.changes.changeset import Changes
 from hybrid.dispatch.errors import Stopped, StoppedWaiting
 from hybrid.dispatch.journal import Call, Journal
 from hybrid.dispatch.limits import Limits

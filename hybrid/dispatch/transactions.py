@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hybrid.catalog.catalog import Catalog
-from hybrid.catalog.changes import Changes
 from hybrid.catalog.contents import Contents
 from hybrid.catalog.context import RunContext
 from hybrid.catalog.errors import CallsInFlightError
@@ -14,6 +13,7 @@ from hybrid.catalog.image import Image
 from hybrid.catalog.rules import Rule
 from hybrid.catalog.source import Source, Transaction
 from hybrid.catalog.tool import Tool
+from hybrid.changes.changeset import Changes
 from hybrid.dispatch.errors import HostError
 from hybrid.dispatch.journal import Coverage
 

@@ -7,9 +7,9 @@ from collections import Counter, OrderedDict, deque
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from hybrid.agent.presenter import Presenter
 from hybrid.dispatch.result import RunResult
 from hybrid.executor import Executor, session_of
+from hybrid.present.presenter import Presenter
 
 _MOST_CONVERSATIONS = 64
 _FORGOTTEN = "This conversation was idle for so long that its variables and `state` are gone."

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from hybrid.catalog.changes import Changes
+from hybrid.changes.changeset import Changes
 from hybrid.dispatch.journal import Call
 from hybrid.dispatch.result import RunResult
 from hybrid.history.records import Entry

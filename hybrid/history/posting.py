@@ -3,7 +3,7 @@
 import json
 from concurrent.futures import Future
 
-from hybrid.catalog.changes import Changes
+from hybrid.changes.changeset import Changes
 from hybrid.dispatch.questions import Answer, Question
 from hybrid.history import describing
 from hybrid.history.inbox import Inbox

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
-from hybrid.catalog.changes import Changes
 from hybrid.catalog.context import RunContext
+from hybrid.changes.changeset import Changes
 from hybrid.dispatch.journal import Call
 from hybrid.dispatch.listener import Listener
 from hybrid.dispatch.result import RunResult, encodable

@@ -6,10 +6,10 @@ import pytest
 
 from hybrid import Registry, Toolkit
 from hybrid.agent.display import Display
-from hybrid.agent.prompts import CLIENT_CUT
-from hybrid.agent.shadowing import hidden_tools
 from hybrid.catalog.registry import contents_of
 from hybrid.dispatch.permissions import Permissions
+from hybrid.present.prompts import CLIENT_CUT
+from hybrid.present.shadowing import hidden_tools
 from tests.agent.model_server import Say
 from tests.agent.test_toolkit import registry_of
 

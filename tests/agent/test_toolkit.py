@@ -4,8 +4,8 @@ import re
 import pytest
 
 from hybrid import Editor, Registry, Toolkit
-from hybrid.agent.modes import LANGUAGES
 from hybrid.csharp.sdk import toolchain
+from hybrid.present.modes import LANGUAGES
 from tests.agent.model_rules import check_anthropic, check_openai
 from tests.support import require, shared_data
 

@@ -7,9 +7,9 @@ import tarfile
 
 import pytest
 
-from hybrid.attach.frames import Frame
-from hybrid.attach.handshake import shake_hands
 from hybrid.csharp.sdk.build import compile_csharp
+from hybrid.sources.attach.frames import Frame
+from hybrid.sources.attach.handshake import shake_hands
 from tests.attach.editors import EditorProcess, require_mono
 from tests.support import ROOT
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hybrid.attach.unity import install_files
 from hybrid.csharp.sdk.build import compile_csharp
+from hybrid.sources.attach.unity import install_files
 from tests.attach.editors import EditorProcess, require_mono
 from tests.support import shared_data
 

@@ -2,7 +2,7 @@
 
 import runpy
 
-from hybrid.attach.unity import PACKAGE_FOLDER, install_files
+from hybrid.sources.attach.unity import PACKAGE_FOLDER, install_files
 from tests.support import ROOT
 
 

@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 from hybrid import AttachedEditor
-from hybrid.attach.frames import PROTOCOL, Frame
-from hybrid.attach.handshake import shake_hands
+from hybrid.sources.attach.frames import PROTOCOL, Frame
+from hybrid.sources.attach.handshake import shake_hands
 from tests.attach.editors import PATIENCE
 from tests.attach.wire import BAD_FRAMES, connect, damaged, types_until_closed
 

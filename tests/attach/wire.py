@@ -3,7 +3,7 @@
 import contextlib
 import socket
 
-from hybrid.attach.frames import Frame
+from hybrid.sources.attach.frames import Frame
 from tests.attach.editors import PATIENCE
 
 

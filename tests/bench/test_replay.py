@@ -6,7 +6,6 @@ import pytest
 
 from hybrid import Executor, Toolkit
 from hybrid.agent.cost import Usage
-from hybrid.agent.modes import LANGUAGES
 from hybrid.bench import billing, pricing
 from hybrid.bench.records import MODES
 from hybrid.bench.replay.meter import FRAMING, TOOL_USE_PREAMBLE, Meter
@@ -15,6 +14,7 @@ from hybrid.bench.store import read_results
 from hybrid.bench.suites import select
 from hybrid.bench.task import opened, problems_of
 from hybrid.bench.tokens import estimate
+from hybrid.present.modes import LANGUAGES
 from tests.bench.helpers import OWN, bench, lines, play
 
 CACHED = {"cache_control": {"type": "ephemeral"}}

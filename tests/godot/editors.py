@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from hybrid.attach.godot import install_files
+from hybrid.sources.attach.godot import install_files
 
 TEMPLATE = Path(__file__).parent / "project"
 PATIENCE_SECONDS = 200

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from hybrid import Toolkit
-from hybrid.attach.frames import Frame
-from hybrid.attach.handshake import shake_hands
+from hybrid.sources.attach.frames import Frame
+from hybrid.sources.attach.handshake import shake_hands
 from tests.attach.wire import BAD_FRAMES, connect, damaged, types_until_closed
 from tests.godot.editors import PATIENCE_SECONDS, wait_until
 

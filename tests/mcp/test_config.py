@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from hybrid.mcp.config import parse_config, project_folder, read_config
+from hybrid.sources.mcp.config import parse_config, project_folder, read_config
 from tests.support import ROOT
 
 VS_CODE = """{

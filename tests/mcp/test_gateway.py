@@ -20,9 +20,9 @@ from hybrid import Image, Limits, Listener, McpServers, Registry
 from hybrid.catalog.rules import Rule
 from hybrid.dispatch.questions import Answer, Supervision
 from hybrid.executor import session_of
-from hybrid.mcp import clients
-from hybrid.mcp.gateway import Gateway
-from hybrid.mcp.http import serving
+from hybrid.serve import clients
+from hybrid.serve.gateway import Gateway
+from hybrid.serve.http import serving
 from tests.mcp.conftest import asynchronous, both_protocols
 from tests.world import WAIT
 

@@ -5,7 +5,7 @@ import asyncio
 import psutil
 import pytest
 
-from hybrid.mcp import hooks
+from hybrid.sources.mcp import hooks
 from tests.mcp.conftest import asynchronous
 from tests.world import WAIT
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hybrid import Executor, McpServers, Registry, Toolkit
-from hybrid.mcp.profiles import code_rules
+from hybrid.sources.mcp.profiles import code_rules
 from tests.support import shared_data
 
 NODE_MANAGE = {

@@ -10,7 +10,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from hybrid import McpServers
-from hybrid.mcp.profiles import profiles
+from hybrid.sources.mcp.profiles import profiles
 from tests.mcp.conftest import asynchronous
 from tests.mcp.real_servers import START_SECONDS, Island
 

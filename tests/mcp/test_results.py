@@ -4,7 +4,7 @@ import pytest
 from mcp import types
 
 from hybrid import ToolError
-from hybrid.mcp.results import unpack
+from hybrid.sources.mcp.results import unpack
 
 
 def value_of(*texts, changing=True, **more):

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hybrid.mcp.shape_store import MOST_SHAPES, ShapeStore, Subject
-from hybrid.mcp.shapes import LONGEST, is_shape, learn, render
+from hybrid.sources.mcp.shape_store import MOST_SHAPES, ShapeStore, Subject
+from hybrid.sources.mcp.shapes import LONGEST, is_shape, learn, render
 
 CREATE = Subject("godot", "node_create", "", "first")
 

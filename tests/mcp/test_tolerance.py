@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from mcp import types
 
 from hybrid import Executor, Limits, McpServers, Registry
-from hybrid.mcp.decoding import loose_json, read_message
-from hybrid.mcp.envelopes import normalise
+from hybrid.sources.mcp.decoding import loose_json, read_message
+from hybrid.sources.mcp.envelopes import normalise
 from tests.mcp.conftest import Unruly
 from tests.world import WAIT
 

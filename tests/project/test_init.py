@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from hybrid.mcp.config import read_config
 from hybrid.project import documents
 from hybrid.project.clients import command_of, known_clients, project_of
+from hybrid.sources.mcp.config import read_config
 
 SECRET = "sk-very-secret"
 JSON = """\

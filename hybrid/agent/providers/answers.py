@@ -3,9 +3,9 @@
 import base64
 from dataclasses import dataclass
 
-from hybrid.agent.pictures import scaled
 from hybrid.catalog.image import Image
 from hybrid.dispatch.result import RunResult
+from hybrid.present.pictures import scaled
 
 # Anthropic's limits are the tightest: 100 pictures, 2,000 pixels a side with many, and 32 MB a request.
 _TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")

@@ -8,8 +8,6 @@ import anthropic
 import httpx2
 
 from hybrid.agent.cost import Usage
-from hybrid.agent.model_tools import Loaded
-from hybrid.agent.presenter import Presenter, definition
 from hybrid.agent.providers.answers import Answers, in_base64
 from hybrid.agent.providers.base import (
     Json,
@@ -24,6 +22,8 @@ from hybrid.agent.providers.base import (
 )
 from hybrid.agent.transcript import AgentResult, Ending, Reply, ToolCall
 from hybrid.dispatch.result import RunResult
+from hybrid.present.model_tools import Loaded
+from hybrid.present.presenter import Presenter, definition
 
 _MAX_TOKENS = 32_000
 _CACHED = {"cache_control": {"type": "ephemeral"}}

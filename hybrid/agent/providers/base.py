@@ -11,10 +11,10 @@ import httpx2
 from pydantic_core import from_json
 
 from hybrid.agent.cost import Usage
-from hybrid.agent.presenter import Presenter
 from hybrid.agent.providers.answers import Answers
 from hybrid.agent.transcript import AgentResult, Reply, ToolCall
 from hybrid.catalog.prose import one_line
+from hybrid.present.presenter import Presenter
 
 Json = dict[str, Any]
 

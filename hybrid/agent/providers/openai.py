@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 import httpx2
 import openai
 
-from hybrid.agent.presenter import Presenter
 from hybrid.agent.providers import openai_chat, openai_responses
 from hybrid.agent.providers.answers import Answer
 from hybrid.agent.providers.base import (
@@ -22,6 +21,7 @@ from hybrid.agent.providers.base import (
 )
 from hybrid.agent.transcript import AgentResult, Reply
 from hybrid.dispatch.result import RunResult
+from hybrid.present.presenter import Presenter
 
 _OWN_HOST = "api.openai.com"
 _MOST_TOOLS = 128

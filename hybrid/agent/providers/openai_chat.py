@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from hybrid.agent.cost import Usage
-from hybrid.agent.presenter import Presenter
 from hybrid.agent.providers.answers import Answer, data_url
 from hybrid.agent.providers.base import Json, ProviderError, arguments_text, join_arguments, parse_arguments
 from hybrid.agent.transcript import AgentResult, Ending, Reply, ToolCall, Turn
 from hybrid.dispatch.result import RunResult
+from hybrid.present.presenter import Presenter
 
 _FINISH_REASONS: dict[Ending, tuple[str, ...]] = {
     "complete": ("stop", "eos", "eos_token", "end", "end_turn", "stop_sequence", "complete"),

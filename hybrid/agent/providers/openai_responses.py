@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 
 from hybrid.agent.cost import Usage
-from hybrid.agent.presenter import Presenter
 from hybrid.agent.providers.answers import Answer, data_url
 from hybrid.agent.providers.base import Json, ProviderError, arguments_text, parse_arguments
 from hybrid.agent.transcript import AgentResult, Ending, Reply, ToolCall, Turn
 from hybrid.dispatch.result import RunResult
+from hybrid.present.presenter import Presenter
 
 _ENDINGS: dict[str, Ending] = {
     "completed": "complete",

@@ -6,9 +6,9 @@ import re
 from collections.abc import Generator, Iterable
 from typing import Any
 
-from hybrid.agent.modes import LANGUAGES
-from hybrid.agent.presenter import Presenter
 from hybrid.bench.task import JsonCall, Scripts, ScriptSolution, Task
+from hybrid.present.modes import LANGUAGES
+from hybrid.present.presenter import Presenter
 
 Moves = Generator[list[JsonCall], list[str], None]
 """Yields each reply's calls of model-facing tools, and is sent the texts of their results."""

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hybrid.attach.editor import AttachedEditor
-from hybrid.attach.godot import install_files
-from hybrid.attach.godot.launcher import find_program
 from hybrid.bench.suites.editor.stage import near, some
 from hybrid.bench.task import Scenario
 from hybrid.catalog.registry import Registry
+from hybrid.sources.attach.editor import AttachedEditor
+from hybrid.sources.attach.godot import install_files
+from hybrid.sources.attach.godot.launcher import find_program
 
 Nodes = dict[str, dict[str, Any]]
 """By path: `type`, `scene`, `own`, world `position` and `axes`, `groups`, `connections` and `properties`."""

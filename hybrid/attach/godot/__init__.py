@@ -1,5 +1,0 @@
-"""What Hybrid does for Godot from outside it: installing the plug-in, and starting the editor."""
-
-from hybrid.attach.godot.installation import PLUGIN_FOLDER, install_files, stale_files
-
-__all__ = ["PLUGIN_FOLDER", "install_files", "stale_files"]

@@ -1,0 +1,1 @@
+"""Hybrid as an MCP server. Start at `gateway`."""

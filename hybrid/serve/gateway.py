@@ -1,0 +1,225 @@
+"""Hybrid as an MCP server, for any mode and any transport."""
+
+import asyncio
+import functools
+import secrets
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.models import InitializationOptions
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
+from starlette.requests import Request
+
+from hybrid.dispatch.job import Job
+from hybrid.dispatch.result import RunResult
+from hybrid.executor import Executor, session_of
+from hybrid.present.model_tools import Loaded
+from hybrid.present.presenter import Presenter
+from hybrid.serve.clients import Client, Clients
+from hybrid.serve.replies import reply
+from hybrid.serve.running import Running
+from hybrid.sources.mcp.servers import McpServers
+
+COOKIE = "hybrid-client"
+_HANDLE = {
+    "session": {"type": "string", "description": "From an earlier result, to keep variables and state."}
+}
+_WATCH_SECONDS = 1
+_LIST_PATIENCE_SECONDS = 5
+_CALL_PATIENCE_SECONDS = 13
+_APPROVAL = "approval"
+
+Context = ServerRequestContext[Any]
+
+
+class Gateway:
+    """Serves one mode. Over HTTP each client has its own variables and `state`, unless `shared`."""
+
+    def __init__(
+        self,
+        executor: Executor,
+        mode: str = "hybrid",
+        *,
+        instructions: str = "",
+        pins: Sequence[str] = (),
+        shared: bool = False,
+    ) -> None:
+        session = session_of(executor)
+        self._contents = session.contents
+        self._servers = [source for source in session.contents.sources if isinstance(source, McpServers)]
+        self._made_at = time.monotonic()
+        self.clients = Clients(
+            session, functools.partial(Presenter, mode=mode, instructions=instructions, pins=pins)
+        )
+        self._shared = shared
+        self._listeners = session.listeners
+        self._running: set[Running] = set()
+        self._asking: dict[str, Running] = {}
+        self._bus = InMemorySubscriptionBus()
+        self.subscriptions = ListenHandler(self._bus)
+        self.server: Server[Any] = _Server(
+            "hybrid",
+            version=version("hybrid-executor"),
+            description=" ".join(servers.mark for servers in self._servers) or None,
+            instructions=self.clients.first.presenter.mcp_instructions,
+            lifespan=self._lifespan,
+            get_tool_input_schema=lambda name: None,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_subscriptions_listen=self.subscriptions,
+        )
+
+    @asynccontextmanager
+    async def _lifespan(self, _: object) -> AsyncIterator[None]:
+        self.clients.first.presenter.warm_up()
+        watching = asyncio.create_task(self._watch_tools())
+        try:
+            yield
+        finally:
+            watching.cancel()
+
+    async def aclose(self) -> None:
+        """Cancel the scripts that are running, and wait for their rollback."""
+        for running in self._running:
+            running.abandon()
+        await asyncio.gather(*(running.task for running in self._running), return_exceptions=True)
+        self.clients.close()
+
+    async def _watch_tools(self) -> None:
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            for client in self.clients.all():
+                await self._refresh(client)
+
+    async def _refresh(self, client: Client) -> None:
+        if await asyncio.to_thread(client.refresh):
+            self.server.instructions = client.presenter.mcp_instructions
+            await self._announce(client)
+
+    async def _first_tools(self, seconds: float) -> None:
+        """Some clients list the tools only once, so while there are none, a starting server is waited for."""
+        while time.monotonic() - self._made_at < seconds and any(s.starting for s in self._servers):
+            if len(await asyncio.to_thread(self._contents.catalog)):
+                return
+            await asyncio.sleep(0.05)
+
+    async def _announce(self, client: Client) -> None:
+        await self._bus.publish(ToolsListChanged())
+        if client.listener:
+            await client.listener.send_tool_list_changed()
+
+    def _key(self, context: Context) -> str | None:
+        """None if there is one client only, and empty if the request does not say whose it is.
+
+        The current protocol has no sessions. A cookie stands in, or a name in the URL.
+        """
+        request: Request | None = context.request
+        if request is None or self._shared:
+            return None
+        marks = request.query_params.get("client"), request.headers.get("mcp-session-id")
+        return next(filter(None, marks), request.cookies.get(COOKIE, ""))
+
+    def _client(self, key: str | None, context: Context) -> Client:
+        client = self.clients[key]
+        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+            client.listener = context.session
+        return client
+
+    async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
+        key = self._key(context)
+        client = self._client(key or None, context)
+        await self._first_tools(_LIST_PATIENCE_SECONDS)
+        await self._refresh(client)
+        tools = [types.Tool.model_validate(tool) for tool in client.presenter.tools("mcp")]
+        for tool in tools:
+            if key == "" and client.presenter.runs_scripts(tool.name):
+                tool.input_schema = tool.input_schema | {
+                    "properties": tool.input_schema["properties"] | _HANDLE
+                }
+        return types.ListToolsResult(tools=tools)
+
+    async def _call_tool(
+        self, context: Context, call: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        if call.request_state is not None:
+            if not (running := self._asking.pop(call.request_state, None)):
+                raise MCPError(
+                    types.INVALID_PARAMS, "The question has expired, and its script was cancelled."
+                )
+            running.answer((call.input_responses or {}).get(_APPROVAL))
+            return await self._follow(running, context)
+        arguments = dict(call.arguments or {})
+        client = self._caller(context, call.name, arguments)
+        await self._first_tools(_CALL_PATIENCE_SECONDS)
+        await self._refresh(client)
+        self._listeners.use_started(call.name, arguments)
+        plan = await asyncio.to_thread(client.presenter.plan, call.name, arguments)
+        if isinstance(plan, Job):
+            return await self._follow(self._start(plan, client, context, call.name, arguments), context)
+        if isinstance(plan, Loaded):
+            await self._announce(client)
+        self._listeners.use_ended(call.name, arguments, plan)
+        return await _reply(plan, client, context)
+
+    def _caller(self, context: Context, name: str, arguments: dict[str, Any]) -> Client:
+        """A client that nothing else identifies is given a handle, for the model to pass back."""
+        key = self._key(context)
+        if self.clients.first.presenter.runs_scripts(name):
+            handle = str(arguments.pop("session", None) or "")
+            key = handle if key == "" or handle in self.clients else key
+            if key is not None and key == handle and handle not in self.clients:
+                key = (context.request.scope.get(COOKIE) if context.request else None) or new_handle()
+                self.clients[key].unheard.append(
+                    f'New session. To keep variables and state, pass session="{key}".'
+                )
+        return self._client(key or None, context)
+
+    def _start(
+        self, job: Job, client: Client, context: Context, name: str, arguments: dict[str, Any]
+    ) -> Running:
+        def ended(task: asyncio.Task[RunResult]) -> None:
+            self._running.discard(running)
+            self._asking = {token: other for token, other in self._asking.items() if other is not running}
+            if not task.cancelled() and not task.exception():
+                self._listeners.use_ended(name, arguments, task.result())
+
+        for waiting in self._asking.values():
+            if waiting.client is client:  # it has dropped the question, which would hold up this script
+                waiting.abandon()
+        running = Running(job, client, context)
+        running.task.add_done_callback(ended)
+        self._running.add(running)
+        return running
+
+    async def _follow(
+        self, running: Running, context: Context
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        outcome = await running.follow(context)
+        if isinstance(outcome, RunResult):
+            running.client.note_first_script(running.code, outcome)
+            return await _reply(outcome, running.client, context)
+        token = secrets.token_urlsafe()
+        self._asking[token] = running
+        return types.InputRequiredResult(input_requests={_APPROVAL: outcome}, request_state=token)
+
+
+def new_handle() -> str:
+    return secrets.token_hex(8)
+
+
+class _Server(Server[Any]):
+    def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
+        """The HTTP transport offers no other way to declare that the tools may change."""
+        return super().create_initialization_options(NotificationOptions(tools_changed=True))
+
+
+async def _reply(result: RunResult, client: Client, context: Context) -> types.CallToolResult:
+    news, client.unheard = client.unheard, []
+    make = functools.partial(reply, result, news, over_http=context.request is not None)
+    return await asyncio.to_thread(make) if result.images else make()

@@ -1,0 +1,153 @@
+"""One script on its way through the gateway, with its progress, its questions and its cancellation.
+
+The run is a task of its own, because it may outlive a request: it must roll back after a cancellation, and
+in the current protocol a question ends the request and the answer comes with a new one.
+"""
+
+import asyncio
+import time
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from mcp import MCPError, types
+from mcp.server import ServerRequestContext
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
+
+from hybrid.catalog.context import RunContext
+from hybrid.dispatch.job import Job
+from hybrid.dispatch.listener import Listener
+from hybrid.dispatch.questions import Answer, Question
+from hybrid.dispatch.result import RunResult
+from hybrid.dispatch.run import CANCELLED
+from hybrid.serve.clients import Client
+
+_PROGRESS_SECONDS = 0.5
+_ANSWER_SECONDS = 300
+_ALLOW = {"type": "boolean", "title": "Allow", "default": True}
+_ALL = {"type": "boolean", "title": "Also allow this script's other calls of this tool", "default": False}
+_REASON = {"type": "string", "title": "If you do not allow it, what should the model know?"}
+
+
+class _Question(NamedTuple):
+    asked: Question
+    answer: Future[Answer]
+
+    @property
+    def form(self) -> dict[str, Any]:
+        """A client sends nothing back with "decline", so a refusal with a reason is a filled-in form."""
+        fields = {"allow": _ALLOW, "all": _ALL} if self.asked.call else {"allow": _ALLOW}
+        return {"type": "object", "properties": fields | {"reason": _REASON}}
+
+
+class Running(Listener):
+    def __init__(self, job: Job, client: Client, context: ServerRequestContext[Any]) -> None:
+        self.client = client
+        peer, capabilities = context.session.client_params, context.session.client_capabilities
+        job.run.client = peer.client_info.name if peer else ""
+        asking = capabilities.elicitation if capabilities else None
+        self._can_ask = asking is not None and (asking.form is not None or asking.url is None)
+        self._job = job
+        self._loop = asyncio.get_running_loop()
+        self._news: asyncio.Queue[str | _Question | None] = asyncio.Queue()
+        self._open: _Question | None = None
+        self._reports = 0
+        self._started = time.monotonic()
+        self.task = asyncio.create_task(self._perform())
+        self.task.add_done_callback(lambda _: self._news.put_nowait(None))
+
+    async def follow(self, context: ServerRequestContext[Any]) -> RunResult | types.ElicitRequest:
+        """Report progress until the run ends, or has a question that this request cannot put."""
+        try:
+            while not self.task.done():
+                news: str | _Question | None = self._status()
+                if self._reports:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(_PROGRESS_SECONDS):
+                            news = await self._news.get()
+                if isinstance(news, str):
+                    self._reports += 1
+                    await context.session.report_progress(self._reports, message=news)
+                elif news and (request := await self._put(news, context)):
+                    return request
+        except asyncio.CancelledError:
+            self.abandon()
+            raise
+        return self.task.result()
+
+    @property
+    def code(self) -> str:
+        return self._job.run.code
+
+    def answer(self, response: object) -> None:
+        question, self._open = self._open, None
+        if question is None:
+            return
+        result = response if isinstance(response, types.ElicitResult) else types.ElicitResult(action="cancel")
+        form = result.content or {}
+        allowed = result.action == "accept" and form.get("allow", True) is True
+        with suppress(InvalidStateError):  # the run has stopped meanwhile
+            question.answer.set_result(
+                Answer(allowed, form.get("all") is True, str(form.get("reason") or ""))
+            )
+
+    def abandon(self) -> None:
+        """Nobody waits for the result any more. The model must still hear of whatever the run leaves."""
+
+        def remember(task: asyncio.Task[RunResult]) -> None:
+            result = None if task.cancelled() or task.exception() else task.result()
+            if result and (result.not_undone or (result.ok and result.calls)):
+                self.client.unheard.append(f"An earlier call was cancelled, but left this:\n{result.text}")
+
+        self._job.run.stop(CANCELLED)
+        self.task.add_done_callback(remember)
+
+    def _expire(self, question: _Question) -> None:
+        if self._open is question:
+            self.abandon()
+
+    def progress(self, run: RunContext, message: str) -> None:
+        self._tell(message)
+
+    async def _perform(self) -> RunResult:
+        run = self._job.run
+        run.asker, run.listeners = self._ask, run.listeners.plus(self)
+        return await self.client.presenter.aperform(self._job)
+
+    def _tell(self, news: str | _Question) -> None:
+        with suppress(RuntimeError):  # a tool that hung has outlived the loop
+            self._loop.call_soon_threadsafe(self._news.put_nowait, news)
+
+    def _ask(self, asked: Question) -> Future[Answer]:
+        """A client that cannot ask its user leaves that to the session's own asker, such as a page."""
+        if not self._can_ask:
+            if (asker := self.client.presenter.session.permissions.supervision.asker) is None:
+                raise RuntimeError("this MCP client cannot put questions to its user")
+            return asker(asked)
+        question = _Question(asked, Future())
+        self._tell(question)
+        return question.answer
+
+    def _status(self) -> str:
+        calls = self._job.run.journal.calls
+        latest = f", at call {len(calls):,} ({calls[-1].tool})" if calls else ""
+        return f"Running for {time.monotonic() - self._started:.0f} s{latest}"
+
+    async def _put(
+        self, question: _Question, context: ServerRequestContext[Any]
+    ) -> types.ElicitRequest | None:
+        if question.answer.done():
+            return None
+        self._open = question
+        if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            self._loop.call_later(_ANSWER_SECONDS, self._expire, question)
+            form = types.ElicitRequestFormParams(message=question.asked.text, requested_schema=question.form)
+            return types.ElicitRequest(params=form)
+        response = None
+        with suppress(MCPError, TimeoutError, ValueError):
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                response = await context.session.elicit_form(
+                    question.asked.text, question.form, context.request_id
+                )
+        self.answer(response)
+        return None

@@ -1,0 +1,164 @@
+"""A running editor, as a source of tools and a transaction."""
+
+import functools
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hybrid.catalog.context import RunContext
+from hybrid.catalog.errors import OutcomeUnknownError, ToolError
+from hybrid.catalog.source import Source, Transaction
+from hybrid.catalog.tool import Tool, tool_from_schema
+from hybrid.dispatch.errors import HostError, Stopped
+from hybrid.sources.attach import classes
+from hybrid.sources.attach.finder import Finder
+from hybrid.sources.attach.frames import MOST_BODY_BYTES, Frame
+from hybrid.sources.attach.godot.launcher import Launcher
+from hybrid.sources.attach.handshake import Announcement
+from hybrid.sources.attach.request import LostError, Request
+from hybrid.sources.attach.transaction import EditorTransaction
+
+if TYPE_CHECKING:
+    from hybrid.dispatch.engine import Engine
+
+
+class AttachedEditor(Source):
+    """The editor that has a project open and runs Hybrid's runner. Give it to `Registry.add_source`.
+
+    Its tools join the registry, and its undo becomes the transaction. C# snippets run inside a .NET editor,
+    and beside Godot. Raises OSError if no editor is found.
+
+    Args:
+        project_dir: The project's folder.
+        reload_seconds: How long to wait for an editor that is starting or reloading.
+        stall_seconds: How long to wait for a main thread that has stopped pumping.
+        launch: Start Godot if the project is not open in it, and end that Godot at `close`.
+        wait: If false, a missing editor is no error. Its tools join the registry when it turns up.
+    """
+
+    def __init__(
+        self,
+        project_dir: str | os.PathLike[str],
+        *,
+        reload_seconds: float = 45,
+        stall_seconds: float = 10,
+        launch: bool = False,
+        wait: bool = True,
+    ) -> None:
+        if not (reload_seconds >= 0 and 0 < stall_seconds < float("inf")):
+            raise ValueError("reload_seconds must not be negative, and stall_seconds must be a time above 0")
+        folder = Path(project_dir).expanduser().absolute()
+        if not folder.is_dir():
+            raise NotADirectoryError(f"Cannot attach to an editor in {folder}: there is no such folder.")
+        self._finder = Finder(folder, reload_seconds, Launcher(folder) if launch else None)
+        self._stall_seconds = stall_seconds
+        self._listed: tuple[Announcement, list[Tool]] | None = None
+        try:
+            (self._finder.wait_for_first if wait else self._finder.search_in_background)()
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def instructions(self) -> str:
+        """What the model's prompt says of this editor."""
+        if not self._finder.found:
+            return "The editor is not open yet. Once it is, read_tools with no arguments lists its tools."
+        editor = self._finder.latest.announcement
+        if not self._runs_csharp:
+            return f"The editor is {editor.name}. {editor.instructions}".strip()
+        api = f", and may use {', '.join(editor.usings)} on live objects" if editor.usings else ""
+        return f"C# runs inside {editor.name}, on its main thread{api}. {editor.instructions}".strip()
+
+    @property
+    def problems(self) -> Sequence[str]:
+        return () if self._finder.found else [self._finder.problem]
+
+    def list_tools(self) -> Sequence[Tool]:
+        """The editor's tools; while it is away, those that it last had."""
+        self._finder.refresh(None)
+        if not self._finder.found:
+            return ()
+        editor, listed = self._finder.latest.announcement, self._listed
+        if listed is None or listed[0] is not editor:
+            same = listed[1] if listed and listed[0].tools == editor.tools else None
+            listed = self._listed = editor, list(map(self._tool, editor.tools)) if same is None else same
+        return listed[1]
+
+    def describe(self, name: str, language: str) -> str:
+        """One of the editor's classes, if it can describe them."""
+        connection = self._finder.found
+        if not (connection and "describe" in connection.announcement.features and name.isidentifier()):
+            return ""
+        if any(spec["name"] == name for spec in connection.announcement.tools):
+            return ""
+        request = Request(connection, self._stall_seconds)
+        request.send("describe", name.encode())
+        try:
+            answer = request.receive(patience=self._stall_seconds)
+        except HostError as error:
+            return f"The editor cannot describe {name} just now. {error}"
+        return (
+            answer.text if answer.type == "error" else classes.render(name, json.loads(answer.body), language)
+        )
+
+    def prepare(self, context: RunContext) -> None:
+        self._finder.refresh(context)
+
+    def transactions(self, context: RunContext) -> Sequence[Transaction]:
+        context.data[self] = EditorTransaction(context, self._finder, self._stall_seconds)
+        return [context.data[self]]
+
+    def begin(self) -> None:
+        """Does nothing, and nor do `commit` and `rollback`: each run gets its own from `transactions`."""
+
+    commit = rollback = begin
+
+    def close(self) -> None:
+        """Disconnect. The editor rolls back a script that is under way."""
+        self._finder.close()
+
+    def csharp_engine(self, allow: Sequence[str]) -> "Engine | None":
+        if not self._runs_csharp:
+            return None
+        from hybrid.sources.attach.engine import AttachedEngine
+
+        return AttachedEngine(self._finder, self._transaction_of, allow)
+
+    @property
+    def _runs_csharp(self) -> bool:
+        return self._finder.found is not None and "tools_only" not in self._finder.found.announcement.features
+
+    def _transaction_of(self, context: RunContext) -> EditorTransaction:
+        transaction: EditorTransaction = context.data[self]
+        return transaction
+
+    def _tool(self, spec: dict[str, Any]) -> Tool:
+        handler = functools.partial(self._call, spec["name"], spec["effect"] != "read")
+        effect, group, pinned = spec["effect"], spec["group"], spec.get("pinned", False)
+        return tool_from_schema(spec, handler, effect=effect, group=group, pinned=pinned, takes_context=True)
+
+    def _call(self, name: str, changes: bool, arguments: dict[str, Any], context: RunContext) -> Any:
+        body = json.dumps(arguments).encode()
+        if len(body) > MOST_BODY_BYTES:
+            raise ToolError(f"The editor takes at most {MOST_BODY_BYTES:,} bytes of arguments.")
+
+        def perform(request: Request) -> Frame:
+            request.send("call", body, tool=name)
+            return request.receive()
+
+        transaction = self._transaction_of(context)
+        try:
+            answer = transaction.ask(changes, perform)
+        except HostError as error:
+            # A script that caught this and went on would build on changes that may be gone.
+            context.abort(str(error))
+            raise OutcomeUnknownError(str(error)) if isinstance(error, LostError) else Stopped from None
+        transaction.pass_on_notes(answer)
+        if picture := answer.picture:
+            context.show(picture)
+        if answer.type == "error":
+            raise ToolError(answer.text)
+        return json.loads(answer.body)

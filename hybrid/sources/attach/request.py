@@ -1,0 +1,98 @@
+"""One piece of work for the editor's main thread, and the ways in which it can fail to come back."""
+
+import math
+import queue
+import time
+from typing import Any
+
+from hybrid.catalog.context import RunContext
+from hybrid.dispatch.errors import HostError
+from hybrid.sources.attach.connection import Connection
+from hybrid.sources.attach.frames import Frame
+
+POLL_SECONDS = 0.05
+_NOTABLE_IDLE_SECONDS = 0.4
+_NOTABLE_SILENCE_SECONDS = 1
+_LEAST_FATAL_SILENCE_SECONDS = 3
+
+
+class NotStartedError(HostError):
+    """The editor has promised that the request has not started."""
+
+
+class ReloadedError(NotStartedError):
+    """The editor closed the connection in good order."""
+
+
+class LostError(HostError):
+    """The connection broke, so the request may or may not have been carried out."""
+
+
+class Request:
+    """It is sent once, by `send`. If a `run` is given, stopping that withdraws it or stops its snippet."""
+
+    def __init__(self, connection: Connection, stall_seconds: float, run: RunContext | None = None) -> None:
+        self.connection = connection
+        self._stall_seconds = stall_seconds
+        self._run = run
+        self._id, self._inbox = connection.open_inbox()
+        self._check_at = time.monotonic() + stall_seconds
+
+    def send(self, type_: str, body: bytes = b"", /, **fields: Any) -> None:
+        """Send the request itself, or a frame that belongs to it."""
+        self.connection.send(Frame.of(type_, self._id, body, **fields))
+
+    def check_at_once(self) -> None:
+        """The main thread has been waited for already."""
+        self._check_at = 0
+
+    def receive(self, patience: float = math.inf) -> Frame:
+        """The next frame about this request. Raises NotStartedError or LostError.
+
+        If the request has not started after `patience` seconds, it is withdrawn.
+        """
+        frame, name = self._wait(time.monotonic() + patience), self.connection.announcement.name
+        match frame.type:
+            case "withdrawn":
+                raise NotStartedError(_hindrance(name, frame))
+            case "closing":
+                raise ReloadedError(f"{name} reloaded or closed while the script was running.")
+            case "lost":
+                cause = frame.text or "It has crashed, or was closed or restarted."
+                raise LostError(f"The connection to {name} was lost while the script was running. {cause}")
+        return frame
+
+    def _wait(self, withdraw_at: float) -> Frame:
+        while True:
+            try:
+                return self._inbox.get(timeout=POLL_SECONDS)
+            except queue.Empty:
+                self._follow_up()
+            if time.monotonic() >= withdraw_at:
+                withdraw_at = math.inf
+                self.send("stop")
+
+    def _follow_up(self) -> None:
+        silence, name = self.connection.silent_seconds, self.connection.announcement.name
+        frozen = f"{name} is frozen: its main thread is not pumping, and it answers nothing at all."
+        if silence > max(self._stall_seconds, _LEAST_FATAL_SILENCE_SECONDS):
+            self.connection.close()  # on waking, it will see this and roll back
+            raise LostError(frozen)
+        if self._run and self._run.stopped:
+            if silence >= _NOTABLE_SILENCE_SECONDS:
+                self._run.note(frozen)
+            self._run = None
+            self.send("stop")
+        elif time.monotonic() >= self._check_at:
+            self.send("check", stall_seconds=self._stall_seconds)
+
+
+def _hindrance(name: str, withdrawn: Frame) -> str:
+    if (idle := withdrawn.header["idle_seconds"]) >= _NOTABLE_IDLE_SECONDS:
+        return (
+            f"The main thread of {name} has not pumped for {idle:.1f} s. "
+            "It may be showing a dialog, importing, or paused in a debugger."
+        )
+    return (
+        f"{name} is busy with another client's script." if withdrawn.header["taken"] else f"{name} is busy."
+    )
