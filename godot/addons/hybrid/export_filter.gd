@@ -2,7 +2,7 @@
 extends EditorExportPlugin
 ## Keeps the plug-in out of exported games.
 
-const Files := preload("values/files.gd")
+const HyFiles := preload("values/files.gd")
 
 
 func _get_name() -> String:
@@ -11,5 +11,5 @@ func _get_name() -> String:
 
 
 func _export_file(path: String, _type: String, _features: PackedStringArray) -> void:
-	if path.begins_with(Files.PLUGIN_FOLDER):
+	if path.begins_with(HyFiles.PLUGIN_FOLDER):
 		skip()

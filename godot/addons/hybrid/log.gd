@@ -2,7 +2,7 @@
 extends Logger
 ## Hears the editor's log, from any thread. Godot reports a refused value or a script's error only there.
 
-const Files := preload("values/files.gd")
+const HyFiles := preload("values/files.gd")
 
 const MOST_ENTRIES := 1000
 const MOST_CHARACTERS := 2000
@@ -46,7 +46,7 @@ func _log_error(
 		error = error if error else text
 		if error_type == ERROR_TYPE_SCRIPT and not script_error:
 			script_error = "%s (%s)" % [text, place]
-		if error_type == ERROR_TYPE_SCRIPT and not fault and file.begins_with(Files.PLUGIN_FOLDER):
+		if error_type == ERROR_TYPE_SCRIPT and not fault and file.begins_with(HyFiles.PLUGIN_FOLDER):
 			fault = "%s (%s)" % [text, place]
 
 

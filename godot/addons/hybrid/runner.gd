@@ -2,15 +2,15 @@
 extends RefCounted
 ## Serves Hybrid's requests on the main thread, one client's script at a time.
 
-const Description := preload("values/description.gd")
-const Json := preload("wire/json.gd")
-const Log := preload("log.gd")
-const Picture := preload("view/picture.gd")
-const Problem := preload("problem.gd")
-const Server := preload("wire/server.gd")
-const Status := preload("status.gd")
-const Toolbox := preload("tools/toolbox.gd")
-const Transaction := preload("undo/transaction.gd")
+const HyDescription := preload("values/description.gd")
+const HyJson := preload("wire/json.gd")
+const HyLog := preload("log.gd")
+const HyPicture := preload("view/picture.gd")
+const HyProblem := preload("problem.gd")
+const HyServer := preload("wire/server.gd")
+const HyStatus := preload("status.gd")
+const HyToolbox := preload("tools/toolbox.gd")
+const HyTransaction := preload("undo/transaction.gd")
 
 ## The main thread waits this long for a script's next call, so that 200 calls do not take 200 frames.
 const LINGER_USEC := 100_000
@@ -23,28 +23,28 @@ const LONGEST_ORPHAN_MSEC := 30_000
 
 var last_script := ""
 
-var _log := Log.new()
-var _transaction: Transaction
-var _toolbox: Toolbox
-var _server: Server
+var _log := HyLog.new()
+var _transaction: HyTransaction
+var _toolbox: HyToolbox
+var _server: HyServer
 var _pumping := false
 var _needed_at := Time.get_ticks_msec()
-var _unattended := "--hybrid-launched" in OS.get_cmdline_user_args() and not Picture.possible()
+var _unattended := "--hybrid-launched" in OS.get_cmdline_user_args() and not HyPicture.possible()
 
 
 func _init(plugin: EditorPlugin) -> void:
 	OS.add_logger(_log)
-	_transaction = Transaction.new(plugin)
-	_toolbox = Toolbox.new(_transaction, _log)
-	_server = Server.new(Json.stringify(_toolbox.announcement()))
+	_transaction = HyTransaction.new(plugin)
+	_toolbox = HyToolbox.new(_transaction, _log)
+	_server = HyServer.new(HyJson.stringify(_toolbox.announcement()))
 
 
-func state() -> Status.State:
+func state() -> HyStatus.HyState:
 	if not _server.listening:
-		return Status.State.FAILED
+		return HyStatus.HyState.FAILED
 	if _server.holder:
-		return Status.State.RUNNING
-	return Status.State.CONNECTED if _server.connected else Status.State.WAITING
+		return HyStatus.HyState.RUNNING
+	return HyStatus.HyState.CONNECTED if _server.connected else HyStatus.HyState.WAITING
 
 
 ## Does the work that is waiting. With none, it returns at once.
@@ -86,19 +86,19 @@ func _linger() -> Dictionary:
 
 
 func _serve(request: Dictionary) -> void:
-	Problem.text = ""
-	Problem.notes.clear()
-	Log.fault = ""
+	HyProblem.text = ""
+	HyProblem.notes.clear()
+	HyLog.fault = ""
 	var header := {"type": "result"}
 	var result: Variant = null
 	match request["type"]:
 		"call":
 			_server.holder = request["client"]
-			var arguments: Variant = Json.parse(request["body"].get_string_from_utf8())
+			var arguments: Variant = HyJson.parse(request["body"].get_string_from_utf8())
 			result = await _toolbox.invoke(str(request.get("tool")), arguments, header)
 		"commit":
 			_report(_transaction.commit(), "")
-			if not Problem.text:
+			if not HyProblem.text:
 				_server.holder = null
 		"rollback":
 			_report(_transaction.rollback(), "rolled back: ")
@@ -106,31 +106,31 @@ func _serve(request: Dictionary) -> void:
 		"changes":
 			result = _transaction.changes()
 		"picture":
-			header["picture"] = await Picture.before_and_after(_transaction.latest_edit())
+			header["picture"] = await HyPicture.before_and_after(_transaction.latest_edit())
 		"describe":
-			result = Description.of(request["body"].get_string_from_utf8())
+			result = HyDescription.of(request["body"].get_string_from_utf8())
 		"quit":
 			_quit()
-	if Log.fault:
-		Problem.text = "Hybrid's plug-in for Godot failed: " + Log.fault
+	if HyLog.fault:
+		HyProblem.text = "Hybrid's plug-in for Godot failed: " + HyLog.fault
 	if _transaction.unsaved and _server.holder == null:
 		header["unsaved"] = _transaction.unsaved
-	if Problem.notes:
-		header["notes"] = Problem.notes
-	if Problem.text:
+	if HyProblem.notes:
+		header["notes"] = HyProblem.notes
+	if HyProblem.text:
 		header["type"] = "error"
-	_server.answer(request, header, Problem.text if Problem.text else Json.stringify(result))
+	_server.answer(request, header, HyProblem.text if HyProblem.text else HyJson.stringify(result))
 
 
 ## Rolls back for a client that cannot ask. Returns whether that worked.
 func _abandon() -> bool:
-	Problem.text = ""
-	Problem.notes.clear()
+	HyProblem.text = ""
+	HyProblem.notes.clear()
 	_report(_transaction.rollback(), "interrupted and rolled back: ")
 	_server.holder = null
-	for remark: String in Problem.notes + PackedStringArray([Problem.text] if Problem.text else []):
+	for remark: String in HyProblem.notes + PackedStringArray([HyProblem.text] if HyProblem.text else []):
 		push_warning("Hybrid: " + remark)
-	return Problem.text.is_empty()
+	return HyProblem.text.is_empty()
 
 
 func _report(summary: String, outcome: String) -> void:

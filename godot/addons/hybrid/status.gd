@@ -2,15 +2,15 @@
 extends Label
 ## The label in the editor's top bar: whether Hybrid is connected, and what ran last.
 
-enum State { FAILED, WAITING, CONNECTED, RUNNING }
+enum HyState { FAILED, WAITING, CONNECTED, RUNNING }
 
 const WORDS: PackedStringArray = ["cannot listen", "not connected", "connected", "running a script"]
 const COLORS: PackedStringArray = ["error_color", "font_disabled_color", "success_color", "warning_color"]
 
 
-func display(state: State, last_script: String) -> void:
+func display(state: HyState, last_script: String) -> void:
 	var wanted := "● Hybrid: " + WORDS[state]
-	if last_script and state != State.RUNNING:
+	if last_script and state != HyState.RUNNING:
 		wanted += " (%s)" % last_script
 	if text != wanted:
 		text = wanted

@@ -2,7 +2,7 @@
 extends "group.gd"
 ## The cells of a GridMap in 3D and of a TileMapLayer in 2D, and what they can hold.
 
-const Geometry := preload("../view/geometry.gd")
+const HyGeometry := preload("../view/geometry.gd")
 
 const CELL2 := {"type": "array", "items": INTEGER, "minItems": 2, "maxItems": 2}
 const CELL3 := {"type": "array", "items": INTEGER, "minItems": 3, "maxItems": 3}
@@ -38,14 +38,14 @@ func _declare() -> void:
 
 func add_grid_item(path: String, scene: String, collision := true) -> Variant:
 	var map := _node(path, "GridMap") as GridMap
-	var packed := Files.load_scene(scene) if map else null
+	var packed := HyFiles.load_scene(scene) if map else null
 	if packed == null:
 		return null
 	var model := packed.instantiate()
-	var parts := Geometry.meshes(model)
+	var parts := HyGeometry.meshes(model)
 	model.free()
 	if parts.size() != 1:
-		return Problem.report("An item is one mesh, and %s has %d." % [scene, parts.size()])
+		return HyProblem.report("An item is one mesh, and %s has %d." % [scene, parts.size()])
 	var library: MeshLibrary = map.mesh_library.duplicate() if map.mesh_library else MeshLibrary.new()
 	var item := library.get_last_unused_item_id()
 	library.create_item(item)
@@ -67,7 +67,7 @@ func set_grid_cells(path: String, cells: Array, item: int, yaw := 0) -> void:
 		var known := Array(items).map(
 			func(id: int) -> String: return "%d %s" % [id, map.mesh_library.get_item_name(id)]
 		)
-		Problem.report(
+		HyProblem.report(
 			"There is no item %d. Its items are [%s]; see add_grid_item." % [item, ", ".join(known)]
 		)
 	var orientation := map.get_orthogonal_index_from_basis(Basis(Vector3.UP, deg_to_rad(yaw)))
@@ -75,7 +75,7 @@ func set_grid_cells(path: String, cells: Array, item: int, yaw := 0) -> void:
 	var read := func(cell: Vector3i) -> Array:
 		return [map.get_cell_item(cell), map.get_cell_item_orientation(cell)]
 	var write := func(cell: Vector3i, held: Array) -> void: map.set_cell_item(cell, held[0], maxi(held[1], 0))
-	_fill(map, cells.map(Decoder.plain.bind(TYPE_VECTOR3I, "A cell")), content, read, write)
+	_fill(map, cells.map(HyDecoder.plain.bind(TYPE_VECTOR3I, "A cell")), content, read, write)
 
 
 func get_grid_cells(path: String, limit := 1000, offset := 0) -> Variant:
@@ -96,13 +96,13 @@ func get_grid_cells(path: String, limit := 1000, offset := 0) -> Variant:
 
 func add_tile_source(path: String, texture: String, tile_size: Array) -> Variant:
 	var layer := _node(path, "TileMapLayer") as TileMapLayer
-	var image := Files.load_resource(texture) as Texture2D if layer else null
-	var size: Variant = Decoder.plain(tile_size, TYPE_VECTOR2I, "tile_size")
+	var image := HyFiles.load_resource(texture) as Texture2D if layer else null
+	var size: Variant = HyDecoder.plain(tile_size, TYPE_VECTOR2I, "tile_size")
 	if image == null or size == null:
-		return Problem.report("%s is not a texture." % texture)
+		return HyProblem.report("%s is not a texture." % texture)
 	var counts := Vector2i(image.get_size() / Vector2(size.maxi(1)))
 	if size.x < 1 or size.y < 1 or counts.x * counts.y < 1 or counts.x * counts.y > MOST_TILES:
-		return Problem.report(
+		return HyProblem.report(
 			"tile_size must cut the texture %s into 1 to %d tiles." % [image.get_size(), MOST_TILES]
 		)
 	var source := TileSetAtlasSource.new()
@@ -121,18 +121,20 @@ func add_tile_source(path: String, texture: String, tile_size: Array) -> Variant
 
 func set_tile_cells(path: String, cells: Array, source: int, atlas := [], alternative := 0) -> void:
 	var layer := _node(path, "TileMapLayer") as TileMapLayer
-	var tile: Variant = Decoder.plain(atlas, TYPE_VECTOR2I, "atlas") if atlas else Vector2i.ZERO
-	if Problem.text:
+	var tile: Variant = HyDecoder.plain(atlas, TYPE_VECTOR2I, "atlas") if atlas else Vector2i.ZERO
+	if HyProblem.text:
 		return
 	if source != -1 and not (layer.tile_set and layer.tile_set.has_source(source)):
-		Problem.report("Its tile set has no source %d; see add_tile_source." % source)
+		HyProblem.report("Its tile set has no source %d; see add_tile_source." % source)
 	elif source != -1:
 		var tiles := layer.tile_set.get_source(source)
 		if not (tiles.has_tile(tile) and tiles.has_alternative_tile(tile, alternative)):
-			Problem.report("Source %d has no tile at %s with alternative %d." % [source, tile, alternative])
+			HyProblem.report("Source %d has no tile at %s with alternative %d." % [source, tile, alternative])
 	var content := [source, tile, alternative] if source != -1 else [-1, Vector2i(-1, -1), -1]
 	var write := func(cell: Vector2i, held: Array) -> void: layer.set_cell(cell, held[0], held[1], held[2])
-	_fill(layer, cells.map(Decoder.plain.bind(TYPE_VECTOR2I, "A cell")), content, _tile_at.bind(layer), write)
+	_fill(
+		layer, cells.map(HyDecoder.plain.bind(TYPE_VECTOR2I, "A cell")), content, _tile_at.bind(layer), write
+	)
 
 
 func get_tile_cells(path: String, limit := 1000, offset := 0) -> Variant:
@@ -160,13 +162,13 @@ static func _tile_at(cell: Vector2i, layer: TileMapLayer) -> Array:
 
 func _fill(map: Node, cells: Array, content: Array, read: Callable, write: Callable) -> void:
 	var contents := {}
-	for cell: Variant in cells if not Problem.text else []:
+	for cell: Variant in cells if not HyProblem.text else []:
 		if cell != cell.clampi(-32768, 32767):
-			Problem.report("Godot saves a cell's coordinates in 16 bits, and %s does not fit." % cell)
+			HyProblem.report("Godot saves a cell's coordinates in 16 bits, and %s does not fit." % cell)
 		elif read.call(cell) != content:
 			contents[cell] = content
-	if contents and not Problem.text:
+	if contents and not HyProblem.text:
 		var edit := _transaction.edit()
 		edit.make_editable(map)
 		edit.guard(map)
-		edit.perform(Steps.Cells.new(map, contents, read, write))
+		edit.perform(HySteps.HyCells.new(map, contents, read, write))

@@ -2,12 +2,12 @@
 extends "group.gd"
 ## The editor itself: its state, its selection, its log, and pictures.
 
-const Log := preload("../log.gd")
-const Picture := preload("../view/picture.gd")
+const HyLog := preload("../log.gd")
+const HyPicture := preload("../view/picture.gd")
 
 const LEVELS: PackedStringArray = ["info", "warning", "error"]
 
-var editor_log: Log
+var editor_log: HyLog
 
 
 func _declare() -> void:
@@ -55,17 +55,17 @@ func get_editor_state() -> Dictionary:
 		Array(EditorInterface.get_open_scenes()).filter(func(path: String) -> bool: return path != ""),
 		"selection": selected.map(func(node: Node) -> String: return str(root.get_path_to(node))),
 		"script_classes": classes.map(func(entry: Dictionary) -> String: return entry["class"]),
-		"can_draw": Picture.possible(),
+		"can_draw": HyPicture.possible(),
 	}
 
 
 func select_nodes(paths: PackedStringArray) -> void:
-	var nodes := Nodes.find_all(_transaction.scene(), paths)
-	if Problem.text:
+	var nodes := HyNodes.find_all(_transaction.scene(), paths)
+	if HyProblem.text:
 		return
 	var others := nodes.filter(func(node: Node) -> bool: return node is not AnimationMixer)
 	if others.size() < nodes.size():
-		Problem.note("Animation players were not selected, since Godot would pose the scene for a preview.")
+		HyProblem.note("Animation players were not selected, since Godot would pose the scene for a preview.")
 	_transaction.select(others)
 
 
@@ -79,10 +79,10 @@ func read_log(level := "warning", after := 0, limit := 50) -> Array:
 func capture_view(
 	view := "perspective", focus := PackedStringArray(), camera := "", width := 1024, height := 576
 ) -> Variant:
-	if not Picture.possible():
-		return Problem.report("Godot is running with no display, so it cannot draw.")
-	var nodes := Nodes.find_all(_transaction.scene(), focus if focus else PackedStringArray(["."]))
+	if not HyPicture.possible():
+		return HyProblem.report("Godot is running with no display, so it cannot draw.")
+	var nodes := HyNodes.find_all(_transaction.scene(), focus if focus else PackedStringArray(["."]))
 	var lens := _node(camera, "Camera3D") as Camera3D if camera else null
-	if Problem.text:
+	if HyProblem.text:
 		return null
-	return await Picture.capture(_transaction.scene(), nodes, lens, view == "top", Vector2i(width, height))
+	return await HyPicture.capture(_transaction.scene(), nodes, lens, view == "top", Vector2i(width, height))

@@ -2,8 +2,8 @@
 extends "group.gd"
 ## The project's files.
 
-const Geometry := preload("../view/geometry.gd")
-const Log := preload("../log.gd")
+const HyGeometry := preload("../view/geometry.gd")
+const HyLog := preload("../log.gd")
 
 const MOST_READ_BYTES := 1 << 20
 
@@ -17,7 +17,7 @@ func _declare() -> void:
 	tool.takes("type", "Such as PackedScene, which models are too, Texture2D or Script.")
 
 	var fields := {
-		"root_type": TEXT, "bounds": optional(Geometry.BOUNDS), "nodes": TEXTS, "animations": TEXTS
+		"root_type": TEXT, "bounds": optional(HyGeometry.BOUNDS), "nodes": TEXTS, "animations": TEXTS
 	}
 	tool = _offer(get_model_info, READ, "Measure a model or a scene file without placing it.")
 	tool.returns(record("ModelInfo", fields))
@@ -30,10 +30,10 @@ func _declare() -> void:
 
 
 func find_files(name := "", type := "", limit := 200, offset := 0) -> Variant:
-	if type and not Classes.check(type, "Resource"):
+	if type and not HyClasses.check(type, "Resource"):
 		return null
 	var glob := "*" + name if "*" in name or "?" in name else "*%s*" % name
-	var types := Files.all()
+	var types := HyFiles.all()
 	var matches := func(path: String) -> bool:
 		var is_typed := ClassDB.class_exists(types[path]) and ClassDB.is_parent_class(types[path], type)
 		return path.matchn(glob) and (is_typed or not type)
@@ -42,16 +42,16 @@ func find_files(name := "", type := "", limit := 200, offset := 0) -> Variant:
 
 
 func get_model_info(path: String) -> Variant:
-	var scene := Files.load_scene(path)
+	var scene := HyFiles.load_scene(path)
 	var root := scene.instantiate() if scene else null
 	if root == null:
-		return Problem.report("Godot cannot make an instance of %s; see read_log." % path)
+		return HyProblem.report("Godot cannot make an instance of %s; see read_log." % path)
 	var animations := PackedStringArray()
 	for player: AnimationPlayer in root.find_children("*", "AnimationPlayer"):
 		animations.append_array(player.get_animation_list())
 	var info := {
-		"root_type": Nodes.type_of(root),
-		"bounds": Geometry.describe(Geometry.bounds([root])),
+		"root_type": HyNodes.type_of(root),
+		"bounds": HyGeometry.describe(HyGeometry.bounds([root])),
 		"nodes": root.find_children("*").map(func(node: Node) -> String: return str(root.get_path_to(node))),
 		"animations": animations,
 	}
@@ -60,28 +60,28 @@ func get_model_info(path: String) -> Variant:
 
 
 func read_file(path: String) -> Variant:
-	var file := Files.existing(path)
+	var file := HyFiles.existing(path)
 	if not file:
 		return null
 	if FileAccess.get_size(file) > MOST_READ_BYTES:
-		return Problem.report("%s is larger than %s." % [file, String.humanize_size(MOST_READ_BYTES)])
+		return HyProblem.report("%s is larger than %s." % [file, String.humanize_size(MOST_READ_BYTES)])
 	var bytes := FileAccess.get_file_as_bytes(file)
-	return Problem.report("%s is not text." % file) if 0 in bytes else bytes.get_string_from_utf8()
+	return HyProblem.report("%s is not text." % file) if 0 in bytes else bytes.get_string_from_utf8()
 
 
 func write_file(path: String, text: String, overwrite := false) -> void:
 	await _next_frame()
-	var file := Files.writable(path, [], overwrite)
+	var file := HyFiles.writable(path, [], overwrite)
 	if file in EditorInterface.get_open_scenes() or file == "res://project.godot":
-		Problem.report("The editor has %s open, and would write over it." % file)
-	if Problem.text:
+		HyProblem.report("The editor has %s open, and would write over it." % file)
+	if HyProblem.text:
 		return
 	var stream := FileAccess.open(file, FileAccess.WRITE)
 	if stream == null or not stream.store_string(text):
-		Problem.report("%s cannot be written." % file)
+		HyProblem.report("%s cannot be written." % file)
 		return
 	stream.close()
-	await Files.announce(file)
+	await HyFiles.announce(file)
 	if file.get_extension() == "gd":
 		_reload_script(file, text)
 	elif ResourceLoader.has_cached(file):
@@ -90,22 +90,22 @@ func write_file(path: String, text: String, overwrite := false) -> void:
 
 func save_resource(path: String, resource: Dictionary, overwrite := false) -> void:
 	var info := {"type": TYPE_OBJECT, "hint": PROPERTY_HINT_RESOURCE_TYPE, "hint_string": "Resource"}
-	var made: Resource = Writer.new(EditorInterface.get_edited_scene_root()).decode(
+	var made: Resource = HyWriter.new(EditorInterface.get_edited_scene_root()).decode(
 		resource, info, "resource"
 	)
-	var file := Files.writable(path, ["tres", "res"], overwrite) if made else ""
+	var file := HyFiles.writable(path, ["tres", "res"], overwrite) if made else ""
 	if not file or ResourceSaver.save(made, file) != OK:
-		Problem.report("%s cannot be written." % file)
+		HyProblem.report("%s cannot be written." % file)
 		return
 	if ResourceLoader.has_cached(file):
 		ResourceLoader.load(file, "", ResourceLoader.CACHE_MODE_REPLACE)
-	await Files.announce(file)
+	await HyFiles.announce(file)
 
 
 static func _reload_script(file: String, text: String) -> void:
 	var script := ResourceLoader.load(file) as GDScript
-	Log.script_error = ""
+	HyLog.script_error = ""
 	if script:
 		script.source_code = text
 	if script == null or script.reload(true) != OK:
-		Problem.report("%s was written, but it has an error. %s" % [file, Log.script_error])
+		HyProblem.report("%s was written, but it has an error. %s" % [file, HyLog.script_error])

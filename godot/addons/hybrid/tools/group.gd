@@ -2,35 +2,35 @@
 extends RefCounted
 ## What the groups of tools share. Each declares its tools in `_declare`, and has a method for each.
 
-const Classes := preload("../values/classes.gd")
-const Decoder := preload("../values/decoder.gd")
-const Encoder := preload("../values/encoder.gd")
-const Files := preload("../values/files.gd")
-const Nodes := preload("../values/nodes.gd")
-const Problem := preload("../problem.gd")
-const Steps := preload("../undo/steps.gd")
-const Tool := preload("tool.gd")
-const Transaction := preload("../undo/transaction.gd")
-const Writer := preload("../values/writer.gd")
+const HyClasses := preload("../values/classes.gd")
+const HyDecoder := preload("../values/decoder.gd")
+const HyEncoder := preload("../values/encoder.gd")
+const HyFiles := preload("../values/files.gd")
+const HyNodes := preload("../values/nodes.gd")
+const HyProblem := preload("../problem.gd")
+const HySteps := preload("../undo/steps.gd")
+const HyTool := preload("tool.gd")
+const HyTransaction := preload("../undo/transaction.gd")
+const HyWriter := preload("../values/writer.gd")
 
 const READ := "read"
 const UNDOABLE := "undoable"
 const IRREVERSIBLE := "irreversible"
 
-const TEXT := Tool.TEXT
-const INTEGER := Tool.INTEGER
-const NUMBER := Tool.NUMBER
-const VECTOR3 := Tool.VECTOR3
+const TEXT := HyTool.TEXT
+const INTEGER := HyTool.INTEGER
+const NUMBER := HyTool.NUMBER
+const VECTOR3 := HyTool.VECTOR3
 const TEXTS := {"type": "array", "items": TEXT}
 const NODE_FIELDS := {"path": TEXT, "name": TEXT, "type": TEXT}
 
-var tools: Array[Tool] = []
+var tools: Array[HyTool] = []
 
 var _name: String
-var _transaction: Transaction
+var _transaction: HyTransaction
 
 
-func _init(name: String, transaction: Transaction) -> void:
+func _init(name: String, transaction: HyTransaction) -> void:
 	_name = name
 	_transaction = transaction
 	_declare()
@@ -56,13 +56,13 @@ func _declare() -> void:
 	pass
 
 
-func _offer(handler: Callable, effect: String, description: String) -> Tool:
-	tools.append(Tool.new(handler, effect, _name, description))
+func _offer(handler: Callable, effect: String, description: String) -> HyTool:
+	tools.append(HyTool.new(handler, effect, _name, description))
 	return tools[-1]
 
 
 ## For a tool with the parameters `limit` and `offset`, which answers with `_page`.
-func _offer_pages(handler: Callable, description: String, key: String, item: Dictionary) -> Tool:
+func _offer_pages(handler: Callable, description: String, key: String, item: Dictionary) -> HyTool:
 	var fields := {"total": INTEGER, key: list_of(item), "next_offset": optional(INTEGER)}
 	var tool := _offer(handler, READ, description)
 	tool.takes("limit", "", {"minimum": 0}).takes("offset", "", {"minimum": 0})
@@ -79,20 +79,20 @@ func _page(key: String, items: Array, limit: int, offset: int, describe: Callabl
 
 ## The node at `path` in the script's scene, which must be of the class `type`.
 func _node(path: String, type := "Node") -> Node:
-	var node := Nodes.find(_transaction.scene(), path)
+	var node := HyNodes.find(_transaction.scene(), path)
 	if node and not node.is_class(type):
-		return Problem.report("'%s' is a %s, not a %s." % [path, node.get_class(), type])
+		return HyProblem.report("'%s' is a %s, not a %s." % [path, node.get_class(), type])
 	return node
 
 
 func _summary(node: Node) -> Dictionary:
-	return Nodes.summary(_transaction.scene(), node)
+	return HyNodes.summary(_transaction.scene(), node)
 
 
 func _write(node: Node, properties: Dictionary, is_new := false) -> void:
 	var edit := _transaction.edit()
 	if properties:
-		Writer.new(edit.root, edit, node).write(node, properties, is_new)
+		HyWriter.new(edit.root, edit, node).write(node, properties, is_new)
 	_transaction.notice_links(node, is_new)
 
 

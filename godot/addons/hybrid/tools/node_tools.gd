@@ -2,7 +2,7 @@
 extends "group.gd"
 ## Finding, adding, moving and removing nodes, and their groups and signals.
 
-const Copier := preload("../values/copier.gd")
+const HyCopier := preload("../values/copier.gd")
 
 const FROM_ELSEWHERE := "'%s' comes from an instanced or inherited scene, so Godot cannot save %s here."
 
@@ -44,28 +44,30 @@ func find_nodes(
 	name := "", type := "", group := "", limit := 200, offset := 0, inside_instances := false
 ) -> Variant:
 	var root := _transaction.scene()
-	if root == null or (type and not Classes.check(type, "Node")):
+	if root == null or (type and not HyClasses.check(type, "Node")):
 		return null
 	var matches := func(node: Node) -> bool:
 		return (
 			(not name or node.name.match(name))
-			and (not type or Classes.is_a(node, type))
+			and (not type or HyClasses.is_a(node, type))
 			and (not group or node.is_in_group(group))
 		)
-	return _page("nodes", Nodes.listed(root, root, inside_instances).filter(matches), limit, offset, _summary)
+	return _page(
+		"nodes", HyNodes.listed(root, root, inside_instances).filter(matches), limit, offset, _summary
+	)
 
 
 func create_node(type := "", scene := "", name := "", parent := ".", properties := {}) -> Variant:
 	if type.is_empty() == scene.is_empty():
-		return Problem.report("Give either `type` or `scene`.")
+		return HyProblem.report("Give either `type` or `scene`.")
 	var under := _node(parent)
-	if under == null or (name and not Nodes.check_name(under, name)):
+	if under == null or (name and not HyNodes.check_name(under, name)):
 		return null
-	var node := _instantiate(scene) if scene else Classes.instantiate(type, "Node") as Node
+	var node := _instantiate(scene) if scene else HyClasses.instantiate(type, "Node") as Node
 	if node == null:
 		return null
 	var stem := scene.get_file().get_basename().validate_node_name() if scene else type
-	node.name = name if name else Nodes.free_name(under, stem)
+	node.name = name if name else HyNodes.free_name(under, stem)
 	_transaction.edit().add(node, under)
 	_write(node, properties, true)
 	return _summary(node)
@@ -77,12 +79,12 @@ func duplicate_node(path: String, name := "", parent := "", properties := {}) ->
 	if original == null:
 		return null
 	if original == root or original.owner != root:
-		return Problem.report("The root cannot be copied, nor a node inside an instance.")
+		return HyProblem.report("The root cannot be copied, nor a node inside an instance.")
 	var under := _node(parent) if parent else original.get_parent()
-	if under == null or (name and not Nodes.check_name(under, name)):
+	if under == null or (name and not HyNodes.check_name(under, name)):
 		return null
-	var copy_name := name if name else Nodes.free_name(under, original.name)
-	var copy := Copier.new().copy(_transaction.edit(), original, under, copy_name)
+	var copy_name := name if name else HyNodes.free_name(under, original.name)
+	var copy := HyCopier.new().copy(_transaction.edit(), original, under, copy_name)
 	_write(copy, properties, true)
 	return _summary(copy)
 
@@ -93,12 +95,12 @@ func reparent_node(path: String, parent: String, index := -1, keep_global_transf
 	if node == null or under == null:
 		return null
 	if node == under or node.is_ancestor_of(under):
-		return Problem.report("'%s' cannot go under itself or its own child." % path)
+		return HyProblem.report("'%s' cannot go under itself or its own child." % path)
 	var moves := under != node.get_parent()
 	var last := under.get_child_count() - (0 if moves else 1)
 	if index < -1 or index > last:
-		return Problem.report("index must be from 0 to %d." % last)
-	if moves and not Nodes.check_name(under, node.name):
+		return HyProblem.report("index must be from 0 to %d." % last)
+	if moves and not HyNodes.check_name(under, node.name):
 		return null
 	var key := "global_position" if node is Control else "global_transform"
 	var placed: Variant = (
@@ -116,11 +118,11 @@ func rename_node(path: String, name: String) -> Variant:
 	var node := _transaction.scene() if is_root else _movable(path, "its new name")
 	if (
 		node == null
-		or (node.name != name and not Nodes.check_name(null if is_root else node.get_parent(), name))
+		or (node.name != name and not HyNodes.check_name(null if is_root else node.get_parent(), name))
 	):
 		return null
 	if node.name != name and node.unique_name_in_owner and _transaction.scene().has_node("%" + name):
-		return Problem.report("Another node has the unique name %%%s." % name)
+		return HyProblem.report("Another node has the unique name %%%s." % name)
 	if node.name != name:
 		_transaction.links().keep_through(_transaction.edit().place.bind(node, node.get_parent(), name))
 	return _summary(node)
@@ -128,7 +130,7 @@ func rename_node(path: String, name: String) -> Variant:
 
 func delete_nodes(paths: PackedStringArray) -> void:
 	var nodes := Array(paths).map(_movable.bind("its removal"))
-	if Problem.text or nodes.is_empty():
+	if HyProblem.text or nodes.is_empty():
 		return
 	var root := _transaction.scene()
 	var remove_all := func() -> void:
@@ -141,13 +143,13 @@ func delete_nodes(paths: PackedStringArray) -> void:
 
 func set_groups(paths: PackedStringArray, add := PackedStringArray(), remove := PackedStringArray()) -> void:
 	if "" in add:
-		Problem.report("A group needs a name.")
+		HyProblem.report("A group needs a name.")
 		return
-	for node: Node in Nodes.find_all(_transaction.scene(), paths):
-		for origin: Array in Nodes.origins(_transaction.scene(), node) if remove else []:
+	for node: Node in HyNodes.find_all(_transaction.scene(), paths):
+		for origin: Array in HyNodes.origins(_transaction.scene(), node) if remove else []:
 			for group: String in origin[0].get_node_groups(origin[1]):
 				if group in remove:
-					Problem.report(FROM_ELSEWHERE % [group, "the node's leaving it"])
+					HyProblem.report(FROM_ELSEWHERE % [group, "the node's leaving it"])
 		for group: String in add + remove:
 			if node.is_in_group(group) == (group in remove):
 				var joins := node.add_to_group.bind(group, true)
@@ -162,7 +164,7 @@ func connect_signal(path: String, signal_name: String, target: String, method: S
 	var receiver: Node = connection["callable"].get_object()
 	if not receiver.has_method(method):
 		var names := receiver.get_method_list().map(func(info: Dictionary) -> String: return info["name"])
-		Problem.report("'%s' has no method '%s'.%s" % [target, method, Problem.suggestion(method, names)])
+		HyProblem.report("'%s' has no method '%s'.%s" % [target, method, HyProblem.suggestion(method, names)])
 	elif not connection["signal"].is_connected(connection["callable"]):
 		_transaction.edit().make_editable(receiver)
 		_switch_connection(connection, true)
@@ -173,31 +175,31 @@ func disconnect_signal(path: String, signal_name: String, target: String, method
 	for connection: Dictionary in wanted["signal"].get_connections() if wanted else []:
 		var callable: Callable = connection["callable"]
 		if callable.get_object() == wanted["callable"].get_object() and callable.get_method() == method:
-			if Nodes.is_own_connection(connection):
+			if HyNodes.is_own_connection(connection):
 				_switch_connection(connection, false)
 			else:
-				Problem.report(FROM_ELSEWHERE % [signal_name, "its disconnection"])
+				HyProblem.report(FROM_ELSEWHERE % [signal_name, "its disconnection"])
 			return
-	Problem.report("'%s' of '%s' is not connected to that method." % [signal_name, path])
+	HyProblem.report("'%s' of '%s' is not connected to that method." % [signal_name, path])
 
 
 func _instantiate(path: String) -> Node:
-	var packed := Files.load_scene(path)
+	var packed := HyFiles.load_scene(path)
 	if packed == null:
 		return null
 	if not _transaction.edit().may_contain(packed):
-		return Problem.report("%s is or contains the open scene, which cannot contain itself." % path)
+		return HyProblem.report("%s is or contains the open scene, which cannot contain itself." % path)
 	var node := packed.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
-	return node if node else Problem.report("Godot cannot make an instance of %s; see read_log." % path)
+	return node if node else HyProblem.report("Godot cannot make an instance of %s; see read_log." % path)
 
 
 func _movable(path: String, change: String) -> Node:
 	var root := _transaction.scene()
 	var node := _node(path)
 	if node and node == root:
-		return Problem.report("The scene's root cannot be moved or removed.")
+		return HyProblem.report("The scene's root cannot be moved or removed.")
 	if node and (node.owner != root or _transaction.edit().is_inherited(node)):
-		return Problem.report(FROM_ELSEWHERE % [path, change] + " Hide it, or edit that scene.")
+		return HyProblem.report(FROM_ELSEWHERE % [path, change] + " Hide it, or edit that scene.")
 	return node
 
 
@@ -206,10 +208,10 @@ func _connection(path: String, signal_name: String, target: String, method: Stri
 	var receiver := _node(target)
 	if source and not source.has_signal(signal_name):
 		var names := source.get_signal_list().map(func(info: Dictionary) -> String: return info["name"])
-		Problem.report(
-			"'%s' has no signal '%s'.%s" % [path, signal_name, Problem.suggestion(signal_name, names)]
+		HyProblem.report(
+			"'%s' has no signal '%s'.%s" % [path, signal_name, HyProblem.suggestion(signal_name, names)]
 		)
-	if Problem.text:
+	if HyProblem.text:
 		return {}
 	return {
 		"signal": Signal(source, signal_name),
@@ -219,10 +221,10 @@ func _connection(path: String, signal_name: String, target: String, method: Stri
 
 
 func _disconnect_from_outside(branch: Node) -> void:
-	for member: Node in Nodes.listed(_transaction.scene(), branch, true):
+	for member: Node in HyNodes.listed(_transaction.scene(), branch, true):
 		for connection: Dictionary in member.get_incoming_connections():
 			var source := connection["signal"].get_object() as Node
-			if source and Nodes.is_own_connection(connection) and source != branch:
+			if source and HyNodes.is_own_connection(connection) and source != branch:
 				if not branch.is_ancestor_of(source):
 					_switch_connection(connection, false)
 
@@ -237,4 +239,4 @@ func _switch_connection(connection: Dictionary, turns_on: bool) -> void:
 
 func _switch(node: Node, aspect: String, turns_on: bool, calls: Array[Callable]) -> void:
 	_transaction.edit().make_editable(node)
-	_transaction.edit().perform(Steps.Switch.new(node, aspect, turns_on, calls[0], calls[1], calls[2]))
+	_transaction.edit().perform(HySteps.HySwitch.new(node, aspect, turns_on, calls[0], calls[1], calls[2]))

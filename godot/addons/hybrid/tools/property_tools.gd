@@ -2,7 +2,7 @@
 extends "group.gd"
 ## Reading and setting properties, and calling methods.
 
-const Log := preload("../log.gd")
+const HyLog := preload("../log.gd")
 
 const SET_PROPERTIES := """Set properties of a node, in the order given. Each is checked before it is set.
 A vector is [x, y, z] or {"x": ...}, a color "#rrggbb" or [r, g, b, a], and an enum a number or its label.
@@ -43,11 +43,11 @@ func get_node(path: String, properties := PackedStringArray()) -> Variant:
 	if node == null:
 		return null
 	var root := _transaction.scene()
-	var encoder := Encoder.new(root)
+	var encoder := HyEncoder.new(root)
 	var values := {} if properties else encoder.properties(node)
 	for key: String in properties:
 		var holder := _holder(node, key)
-		var info := Writer.info_of(holder, _last_part(key)) if holder else {}
+		var info := HyWriter.info_of(holder, _last_part(key)) if holder else {}
 		if info:
 			values[key] = encoder.property(holder.get(info["name"]), info)
 	var children := node.get_children().filter(func(child: Node) -> bool: return child.owner != null)
@@ -55,8 +55,8 @@ func get_node(path: String, properties := PackedStringArray()) -> Variant:
 		"properties": values,
 		"scene": or_null(node.scene_file_path),
 		"children": children.map(func(child: Node) -> String: return child.name),
-		"groups": Nodes.groups(node),
-		"connections": Nodes.connections(node).map(_describe.bind(root)),
+		"groups": HyNodes.groups(node),
+		"connections": HyNodes.connections(node).map(_describe.bind(root)),
 	}
 	return _summary(node).merged(details)
 
@@ -92,23 +92,23 @@ func _invoke(path: String, method: String, arguments: Array, only_reads: bool) -
 		or (arguments.size() > len(parameters) and not signature.flags & METHOD_FLAG_VARARG)
 	):
 		var names := parameters.map(func(info: Dictionary) -> String: return info["name"])
-		return Problem.report(
+		return HyProblem.report(
 			"%s takes (%s), but got %d arguments." % [method, ", ".join(names), len(arguments)]
 		)
 	var root := _transaction.scene()
 	var values := []
 	for index: int in arguments.size():
-		var info: Dictionary = parameters[index] if index < parameters.size() else Decoder.ANYTHING
-		values.append(Writer.new(root).decode(arguments[index], info, info.get("name", method)))
-	if Problem.text:
+		var info: Dictionary = parameters[index] if index < parameters.size() else HyDecoder.ANYTHING
+		values.append(HyWriter.new(root).decode(arguments[index], info, info.get("name", method)))
+	if HyProblem.text:
 		return null
-	Log.error = ""
+	HyLog.error = ""
 	var result: Variant = object.callv(signature["name"], values)
 	if not only_reads:
 		EditorInterface.mark_scene_as_unsaved()
-	if Log.error:
-		return Problem.report("%s failed: %s" % [method, Log.error])
-	return Encoder.new(root).property(result, signature["return"])
+	if HyLog.error:
+		return HyProblem.report("%s failed: %s" % [method, HyLog.error])
+	return HyEncoder.new(root).property(result, signature["return"])
 
 
 static func _signature(object: Object, name: String, only_reads: bool) -> Dictionary:
@@ -118,15 +118,15 @@ static func _signature(object: Object, name: String, only_reads: bool) -> Dictio
 	var script: Script = object.get_script()
 	var is_engine := ClassDB.class_has_method(object.get_class(), name)
 	if name not in methods:
-		var hint := Problem.suggestion(name, methods.keys())
-		Problem.report("%s has no method '%s'.%s" % [Nodes.type_of(object), name, hint])
+		var hint := HyProblem.suggestion(name, methods.keys())
+		HyProblem.report("%s has no method '%s'.%s" % [HyNodes.type_of(object), name, hint])
 	elif name == "free" or name == "queue_free":
-		Problem.report("Use delete_nodes.")
+		HyProblem.report("Use delete_nodes.")
 	elif script and not is_engine and not script.is_tool():
-		Problem.report("%s has no @tool, so its methods do not run in the editor." % script.resource_path)
+		HyProblem.report("%s has no @tool, so its methods do not run in the editor." % script.resource_path)
 	elif only_reads and not (is_engine and _only_reads(methods[name])):
-		Problem.report("%s is not known to only read. Use call_method." % name)
-	return {} if Problem.text else methods[name]
+		HyProblem.report("%s is not known to only read. Use call_method." % name)
+	return {} if HyProblem.text else methods[name]
 
 
 static func _only_reads(method: Dictionary) -> bool:
@@ -140,8 +140,8 @@ static func _only_reads(method: Dictionary) -> bool:
 static func _holder(node: Node, key: String) -> Object:
 	var object: Object = node
 	for name: String in key.split(":").slice(0, -1):
-		if Writer.info_of(object, name).is_empty() or object.get(name) is not Resource:
-			return Problem.report("'%s' holds no resource." % name)
+		if HyWriter.info_of(object, name).is_empty() or object.get(name) is not Resource:
+			return HyProblem.report("'%s' holds no resource." % name)
 		object = object.get(name)
 	return object
 

@@ -2,8 +2,8 @@
 extends "group.gd"
 ## Opening, making, saving and listing scenes.
 
-const Log := preload("../log.gd")
-const Picture := preload("../view/picture.gd")
+const HyLog := preload("../log.gd")
+const HyPicture := preload("../view/picture.gd")
 
 const EXTENSIONS: PackedStringArray = ["tscn", "scn"]
 
@@ -26,36 +26,38 @@ func _declare() -> void:
 
 
 func open_scene(path: String) -> Variant:
-	var file := Files.existing(path)
+	var file := HyFiles.existing(path)
 	if file and file.get_extension() not in EXTENSIONS:
-		return Problem.report(
+		return HyProblem.report(
 			"%s is not a scene file. To use a model, give it to create_node as `scene`." % file
 		)
-	if not file or (not _is_current(file) and not Files.load_scene(file)):
+	if not file or (not _is_current(file) and not HyFiles.load_scene(file)):
 		return null
 	if not _is_current(file):
 		await _next_frame()
 		EditorInterface.open_scene_from_path(file)
 		await _next_frame()
 	if not _is_current(file):
-		return Problem.report("Godot did not open %s. It may be showing a dialog; see also read_log." % file)
+		return HyProblem.report(
+			"Godot did not open %s. It may be showing a dialog; see also read_log." % file
+		)
 	_transaction.leave_scene()
 	return _describe(_transaction.scene())
 
 
 func create_scene(path: String, root_type := "Node3D") -> Variant:
-	var root := Classes.instantiate(root_type, "Node") as Node
+	var root := HyClasses.instantiate(root_type, "Node") as Node
 	if root == null:
 		return null
-	var file := Files.writable(path, EXTENSIONS, false)
+	var file := HyFiles.writable(path, EXTENSIONS, false)
 	var packed := PackedScene.new()
 	if file:
 		root.name = file.get_file().get_basename().to_pascal_case()
 		packed.pack(root)
 	root.free()
 	if not file or ResourceSaver.save(packed, file) != OK:
-		return Problem.report("%s cannot be written." % file)
-	await Files.announce(file)
+		return HyProblem.report("%s cannot be written." % file)
+	await HyFiles.announce(file)
 	return await open_scene(file)
 
 
@@ -65,15 +67,15 @@ func save_scene(path := "") -> Variant:
 	if root == null:
 		return null
 	var file := root.scene_file_path
-	if path and Files.checked(path) != file:
-		file = Files.writable(path, EXTENSIONS, false)
+	if path and HyFiles.checked(path) != file:
+		file = HyFiles.writable(path, EXTENSIONS, false)
 	if not file:
-		return Problem.report("The scene has no file yet, so give a path.")
+		return HyProblem.report("The scene has no file yet, so give a path.")
 	var saves := _transaction.saves
-	Log.error = ""
-	EditorInterface.save_scene_as(file, Picture.possible())
+	HyLog.error = ""
+	EditorInterface.save_scene_as(file, HyPicture.possible())
 	if _transaction.saves == saves:
-		return Problem.report("Godot could not save %s. %s" % [file, Log.error])
+		return HyProblem.report("Godot could not save %s. %s" % [file, HyLog.error])
 	return _describe(root)
 
 
@@ -84,13 +86,13 @@ func get_scene_tree(path := ".", depth := -1, limit := 200, offset := 0) -> Vari
 	var root := _transaction.scene()
 	var depth_of := func(node: Node) -> int:
 		return 0 if node == top else top.get_path_to(node).get_name_count()
-	var nodes := Nodes.listed(root, top)
+	var nodes := HyNodes.listed(root, top)
 	if depth >= 0:
 		nodes = nodes.filter(func(node: Node) -> bool: return depth_of.call(node) <= depth)
 	var describe := func(node: Node) -> Dictionary:
 		var scene: Variant = or_null(node.scene_file_path)
 		var more := {"depth": depth_of.call(node), "child_count": node.get_child_count(), "scene": scene}
-		return Nodes.summary(root, node).merged(more)
+		return HyNodes.summary(root, node).merged(more)
 	return _page("nodes", nodes, limit, offset, describe)
 
 
@@ -100,4 +102,4 @@ static func _is_current(file: String) -> bool:
 
 
 static func _describe(root: Node) -> Dictionary:
-	return {"path": root.scene_file_path, "root_name": root.name, "root_type": Nodes.type_of(root)}
+	return {"path": root.scene_file_path, "root_name": root.name, "root_type": HyNodes.type_of(root)}

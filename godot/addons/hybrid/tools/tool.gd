@@ -2,8 +2,8 @@
 extends RefCounted
 ## One tool. Its name, its parameters' types and their defaults are those of the method that handles it.
 
-const Decoder := preload("../values/decoder.gd")
-const Problem := preload("../problem.gd")
+const HyDecoder := preload("../values/decoder.gd")
+const HyProblem := preload("../problem.gd")
 
 const TEXT := {"type": "string"}
 const INTEGER := {"type": "integer"}
@@ -74,8 +74,8 @@ func arrange(given: Dictionary) -> Array:
 	for name: String in _types:
 		var value: Variant = given.get(name)
 		if value == null:
-			value = _defaults[name] if name in _defaults else Problem.report("'%s' is missing." % name)
+			value = _defaults[name] if name in _defaults else HyProblem.report("'%s' is missing." % name)
 		elif _types[name] != TYPE_NIL and _types[name] != typeof(value):
-			value = Decoder.plain(value, _types[name], name)
+			value = HyDecoder.plain(value, _types[name], name)
 		arguments.append(value)
 	return arguments

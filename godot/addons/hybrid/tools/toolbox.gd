@@ -2,18 +2,18 @@
 extends RefCounted
 ## All the tools: what is announced of them, and how one is called.
 
-const CellTools := preload("cell_tools.gd")
-const EditorTools := preload("editor_tools.gd")
-const FileTools := preload("file_tools.gd")
-const Group := preload("group.gd")
-const Log := preload("../log.gd")
-const NodeTools := preload("node_tools.gd")
-const Problem := preload("../problem.gd")
-const PropertyTools := preload("property_tools.gd")
-const SceneTools := preload("scene_tools.gd")
-const SpaceTools := preload("space_tools.gd")
-const Tool := preload("tool.gd")
-const Transaction := preload("../undo/transaction.gd")
+const HyCellTools := preload("cell_tools.gd")
+const HyEditorTools := preload("editor_tools.gd")
+const HyFileTools := preload("file_tools.gd")
+const HyGroup := preload("group.gd")
+const HyLog := preload("../log.gd")
+const HyNodeTools := preload("node_tools.gd")
+const HyProblem := preload("../problem.gd")
+const HyPropertyTools := preload("property_tools.gd")
+const HySceneTools := preload("scene_tools.gd")
+const HySpaceTools := preload("space_tools.gd")
+const HyTool := preload("tool.gd")
+const HyTransaction := preload("../undo/transaction.gd")
 
 const INSTRUCTIONS := (
 	'Node paths start below the root of the open scene, which is ".". Files are "res://...". '
@@ -24,26 +24,26 @@ const INSTRUCTIONS := (
 ## The mode "auto" shows the model these from the start.
 const PINNED: PackedStringArray = ["find_nodes", "get_node", "create_node", "set_properties", "delete_nodes"]
 
-var _transaction: Transaction
-var _groups: Array[Group]
-var _tools: Dictionary[String, Tool] = {}
+var _transaction: HyTransaction
+var _groups: Array[HyGroup]
+var _tools: Dictionary[String, HyTool] = {}
 
 
-func _init(transaction: Transaction, editor_log: Log) -> void:
+func _init(transaction: HyTransaction, editor_log: HyLog) -> void:
 	_transaction = transaction
-	var editor_tools := EditorTools.new("editor", transaction)
+	var editor_tools := HyEditorTools.new("editor", transaction)
 	editor_tools.editor_log = editor_log
 	_groups = [
-		SceneTools.new("scenes", transaction),
-		NodeTools.new("nodes", transaction),
-		PropertyTools.new("properties", transaction),
-		FileTools.new("files", transaction),
-		CellTools.new("cells", transaction),
-		SpaceTools.new("space", transaction),
+		HySceneTools.new("scenes", transaction),
+		HyNodeTools.new("nodes", transaction),
+		HyPropertyTools.new("properties", transaction),
+		HyFileTools.new("files", transaction),
+		HyCellTools.new("cells", transaction),
+		HySpaceTools.new("space", transaction),
 		editor_tools,
 	]
-	for group: Group in _groups:
-		for tool: Tool in group.tools:
+	for group: HyGroup in _groups:
+		for tool: HyTool in group.tools:
 			_tools[tool.spec["name"]] = tool
 	for name: String in PINNED:
 		_tools[name].spec["pinned"] = true
@@ -54,7 +54,7 @@ func announcement() -> Dictionary:
 		"name": "Godot %d.%d" % [Engine.get_version_info()["major"], Engine.get_version_info()["minor"]],
 		"instructions": INSTRUCTIONS,
 		"undoes": true,
-		"tools": _tools.values().map(func(tool: Tool) -> Dictionary: return tool.spec),
+		"tools": _tools.values().map(func(tool: HyTool) -> Dictionary: return tool.spec),
 		"assemblies": [],
 		"usings": [],
 		"allow": [],
@@ -64,13 +64,13 @@ func announcement() -> Dictionary:
 ## A tool that draws returns an Image, which travels in the answer's `header`.
 func invoke(name: String, given: Variant, header: Dictionary) -> Variant:
 	if name not in _tools or given is not Dictionary:
-		return Problem.report("The editor has no tool '%s' that takes these arguments." % name)
+		return HyProblem.report("The editor has no tool '%s' that takes these arguments." % name)
 	var arguments := _tools[name].arrange(given)
-	if Problem.text:
+	if HyProblem.text:
 		return null
 	await _transaction.return_to_scene()
 	var result: Variant = await _tools[name].handler.callv(arguments)
-	_transaction.end_call(Problem.text != "" or Log.fault != "")
+	_transaction.end_call(HyProblem.text != "" or HyLog.fault != "")
 	if result is Image:
 		header["picture"] = Marshalls.raw_to_base64(result.save_png_to_buffer())
 		return null

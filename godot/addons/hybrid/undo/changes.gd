@@ -2,26 +2,26 @@
 extends RefCounted
 ## The net effect of a script on one scene. A node that it added and then deleted is in no list.
 
-const Nodes := preload("../values/nodes.gd")
-const SceneEdit := preload("scene_edit.gd")
-const Steps := preload("steps.gd")
+const HyNodes := preload("../values/nodes.gd")
+const HySceneEdit := preload("scene_edit.gd")
+const HySteps := preload("steps.gd")
 
 var added: Dictionary[Node, bool] = {}
 ## Each changed node, with the names of what has changed as keys.
 var changed: Dictionary[Node, Dictionary] = {}
 ## Each removed node, with the place that it had.
-var removed: Dictionary[Node, Steps.Place] = {}
+var removed: Dictionary[Node, HySteps.HyPlace] = {}
 
 var _root: Node
 
 
-func _init(edit: SceneEdit) -> void:
+func _init(edit: HySceneEdit) -> void:
 	_root = edit.root
-	var first_places: Dictionary[Node, Steps.Place] = {}
-	for step: Steps.Step in edit.steps:
+	var first_places: Dictionary[Node, HySteps.HyPlace] = {}
+	for step: HySteps.HyStep in edit.steps:
 		if not is_instance_valid(step.node):
 			continue
-		if step is Steps.Placement:
+		if step is HySteps.HyPlacement:
 			first_places.get_or_add(step.node, step.before)
 		for aspect: String in step.aspects:
 			changed.get_or_add(step.node, {})[aspect] = true
@@ -53,7 +53,7 @@ func write(lines: Dictionary, prefix: String) -> void:
 		lines["removed"].append("%s%s (%s)" % [prefix, _former_path(node), _kind(node)])
 
 
-func _sort(node: Node, first: Steps.Place) -> void:
+func _sort(node: Node, first: HySteps.HyPlace) -> void:
 	if first.parent == null and node != _root:
 		if _is_present(node):
 			added[node] = true
@@ -74,9 +74,9 @@ func _is_present(node: Node) -> bool:
 func _former_path(node: Node) -> String:
 	if node == null or _is_present(node):
 		return str(_root.get_path_to(node)) if node and node != _root else ""
-	var place: Steps.Place = removed.get(node, Steps.Place.new(node.get_parent(), node.name))
+	var place: HySteps.HyPlace = removed.get(node, HySteps.HyPlace.new(node.get_parent(), node.name))
 	return _former_path(place.parent).path_join(place.name)
 
 
 static func _kind(node: Node) -> String:
-	return node.scene_file_path.get_file() if node.scene_file_path else Nodes.type_of(node)
+	return node.scene_file_path.get_file() if node.scene_file_path else HyNodes.type_of(node)

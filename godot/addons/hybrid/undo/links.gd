@@ -2,14 +2,14 @@
 extends RefCounted
 ## Keeps properties and animation tracks pointing at their nodes when nodes are moved, renamed or deleted.
 
-const Classes := preload("../values/classes.gd")
-const Files := preload("../values/files.gd")
-const Nodes := preload("../values/nodes.gd")
-const SceneEdit := preload("scene_edit.gd")
+const HyClasses := preload("../values/classes.gd")
+const HyFiles := preload("../values/files.gd")
+const HyNodes := preload("../values/nodes.gd")
+const HySceneEdit := preload("scene_edit.gd")
 
 
 ## A property of `object` that names nodes, by paths that start at `base` or by reference.
-class Link:
+class HyLink:
 	var holder: Node
 	var object: Object
 	var key: String
@@ -18,32 +18,32 @@ class Link:
 	var targets: Dictionary[NodePath, Node] = {}
 
 
-var _edit: SceneEdit
+var _edit: HySceneEdit
 ## The nodes that may have links. Few do, so a move does not cost a walk of the whole scene.
 var _holders: Dictionary[int, bool] = {}
 
 
-func _init(edit: SceneEdit) -> void:
+func _init(edit: HySceneEdit) -> void:
 	_edit = edit
 	notice(edit.root)
 
 
 ## Call this for a branch that is new, or with `deep` off for a node whose properties have changed.
 func notice(branch: Node, deep := true) -> void:
-	for node: Node in Nodes.listed(_edit.root, branch) if deep else [branch]:
+	for node: Node in HyNodes.listed(_edit.root, branch) if deep else [branch]:
 		if _links_of(node):
 			_holders[node.get_instance_id()] = true
 
 
 ## Calls `restructure`, and then corrects each link that it broke.
 func keep_through(restructure: Callable) -> void:
-	var links: Array[Link] = []
+	var links: Array[HyLink] = []
 	for id: int in _holders:
 		var holder := instance_from_id(id) as Node
 		if holder and _is_present(holder):
 			links.append_array(_links_of(holder))
 	restructure.call()
-	for link: Link in links:
+	for link: HyLink in links:
 		if _is_present(link.holder) and _is_present(link.base):
 			var old: Variant = link.object.get(link.key)
 			var new: Variant = _corrected(old, link)
@@ -51,9 +51,9 @@ func keep_through(restructure: Callable) -> void:
 				_edit.change(link.holder, link.object, link.object.set.bind(link.key, new))
 
 
-func _links_of(node: Node) -> Array[Link]:
-	var links: Array[Link] = []
-	for key: String in Classes.link_properties(node):
+func _links_of(node: Node) -> Array[HyLink]:
+	var links: Array[HyLink] = []
+	for key: String in HyClasses.link_properties(node):
 		# Before Godot 4.6, every mesh names its parent as its skeleton.
 		if key != "skeleton" or node.get_node_or_null(node.get(key)) is Skeleton3D:
 			_add_link(links, node, node, key, node)
@@ -61,16 +61,16 @@ func _links_of(node: Node) -> Array[Link]:
 	var base := mixer.get_node_or_null(mixer.root_node) if mixer else null
 	for name: String in mixer.get_animation_list() if base else PackedStringArray():
 		var animation := mixer.get_animation(name)
-		for track: int in animation.get_track_count() if Files.is_part_of(animation, _edit.root) else 0:
+		for track: int in animation.get_track_count() if HyFiles.is_part_of(animation, _edit.root) else 0:
 			_add_link(links, node, animation, "tracks/%d/path" % track, base)
 	return links
 
 
-func _add_link(links: Array[Link], holder: Node, object: Object, key: String, base: Node) -> void:
+func _add_link(links: Array[HyLink], holder: Node, object: Object, key: String, base: Node) -> void:
 	var value: Variant = object.get(key)
 	if not value:
 		return
-	var link := Link.new()
+	var link := HyLink.new()
 	var refers := false
 	for item: Variant in value if value is Array else [value]:
 		if item is NodePath and base.has_node(item):
@@ -84,7 +84,7 @@ func _add_link(links: Array[Link], holder: Node, object: Object, key: String, ba
 		links.append(link)
 
 
-func _corrected(value: Variant, link: Link) -> Variant:
+func _corrected(value: Variant, link: HyLink) -> Variant:
 	if value is Array:
 		var items: Array = value.duplicate()
 		items.assign(value.map(_corrected.bind(link)))

@@ -3,21 +3,21 @@ extends RefCounted
 ## One script's changes to one scene. They take effect at once, and are logged as steps. A commit gives this
 ## object to the editor's history, whose Undo and Redo then play the log.
 
-const Nodes := preload("../values/nodes.gd")
-const Snapshot := preload("snapshot.gd")
-const Steps := preload("steps.gd")
+const HyNodes := preload("../values/nodes.gd")
+const HySnapshot := preload("snapshot.gd")
+const HySteps := preload("steps.gd")
 
 var root: Node
 var path: String
-var steps: Array[Steps.Step] = []
-var user := Steps.UserEdits.new()
+var steps: Array[HySteps.HyStep] = []
+var user := HySteps.HyUserEdits.new()
 ## How many of the steps the scene's file holds, if it was saved while the script ran.
 var saved_steps := 0
 
 ## The scenes that were found safe to instance. Holding them also keeps Godot from loading them again.
 var _instanced: Dictionary[PackedScene, bool] = {}
 var _is_inheriting: Variant = null
-var _guards: Dictionary[int, Steps.Guard] = {}
+var _guards: Dictionary[int, HySteps.HyGuard] = {}
 
 
 func _init(scene: Node) -> void:
@@ -45,8 +45,8 @@ func play(forward: bool, first := 0) -> void:
 ## Undoes and forgets the steps from `first` on.
 func take_back(first: int) -> void:
 	play(false, first)
-	for step: Steps.Step in steps.slice(first):
-		if step is Steps.Guard and is_instance_valid(step.node):
+	for step: HySteps.HyStep in steps.slice(first):
+		if step is HySteps.HyGuard and is_instance_valid(step.node):
 			_guards.erase(step.node.get_instance_id())
 	steps.resize(first)
 
@@ -67,13 +67,15 @@ func may_contain(scene: PackedScene) -> bool:
 ## Whether the node belongs to the scene that this one inherits.
 func is_inherited(node: Node) -> bool:
 	if _is_inheriting == null:
-		_is_inheriting = not Nodes.origins(root, root).is_empty()
+		_is_inheriting = not HyNodes.origins(root, root).is_empty()
 	# An instance is also the root, at index 0, of its own scene.
-	return _is_inheriting and Nodes.origins(root, node).any(func(origin: Array) -> bool: return origin[1] > 0)
+	return (
+		_is_inheriting and HyNodes.origins(root, node).any(func(origin: Array) -> bool: return origin[1] > 0)
+	)
 
 
 ## Applies a step and logs it.
-func perform(step: Steps.Step) -> void:
+func perform(step: HySteps.HyStep) -> void:
 	steps.append(step)
 	step.apply(true, user)
 
@@ -81,14 +83,14 @@ func perform(step: Steps.Step) -> void:
 ## Adds a node from outside the scene. The scene will own it and the `members` below it.
 func add(node: Node, parent: Node, members: Array[Node] = []) -> void:
 	make_editable(parent)
-	var step := Steps.Placement.new(
-		node, Steps.Place.new(null, node.name), Steps.Place.new(parent, node.name)
+	var step := HySteps.HyPlacement.new(
+		node, HySteps.HyPlace.new(null, node.name), HySteps.HyPlace.new(parent, node.name)
 	)
 	step.owners[node] = root
 	for member: Node in members:
 		step.owners[member] = root
 	steps.append(step)
-	step.apply(true, Steps.UserEdits.new())
+	step.apply(true, HySteps.HyUserEdits.new())
 
 
 ## Moves or renames a node of the scene, or with no parent removes it.
@@ -98,14 +100,14 @@ func place(node: Node, parent: Node, name: StringName, index := -1) -> void:
 	if node is Control:
 		guard(node)
 	var stays := parent == node.get_parent() and index < 0
-	var from := Steps.Place.new(node.get_parent(), node.name, -1 if stays else node.get_index())
-	perform(Steps.Placement.new(node, from, Steps.Place.new(parent, name, index)))
+	var from := HySteps.HyPlace.new(node.get_parent(), node.name, -1 if stays else node.get_index())
+	perform(HySteps.HyPlacement.new(node, from, HySteps.HyPlace.new(parent, name, index)))
 
 
 ## Calls `action`, and logs what it changes in `object`, which is `node` or a resource inside it.
 func change(node: Node, object: Object, action: Callable, only_transform := false) -> void:
 	make_editable(node)
-	var step := Steps.Properties.new(node, object, only_transform)
+	var step := HySteps.HyProperties.new(node, object, only_transform)
 	action.call()
 	step.finish(user)
 	if step.after:
@@ -120,13 +122,13 @@ func make_editable(node: Node) -> void:
 			var present := root.is_editable_instance.bind(instance)
 			var on := root.set_editable_instance.bind(instance, true)
 			var off := root.set_editable_instance.bind(instance, false)
-			perform(Steps.Switch.new(instance, "editable children", true, present, on, off))
+			perform(HySteps.HySwitch.new(instance, "editable children", true, present, on, off))
 		instance = instance.owner
 
 
 func guard(node: Node, driver: Node = null) -> void:
 	if node.get_instance_id() not in _guards:
-		_guards[node.get_instance_id()] = Steps.Guard.new(node, driver)
+		_guards[node.get_instance_id()] = HySteps.HyGuard.new(node, driver)
 		steps.append(_guards[node.get_instance_id()])
 
 
@@ -151,13 +153,13 @@ func notice_user_edit() -> void:
 	for node: Node in EditorInterface.get_selection().get_selected_nodes():
 		user.selected[node.get_instance_id()] = true
 	var written: Dictionary[Object, Dictionary] = {}
-	for step: Steps.Step in steps:
-		if step is Steps.Properties and is_instance_valid(step.object):
+	for step: HySteps.HyStep in steps:
+		if step is HySteps.HyProperties and is_instance_valid(step.object):
 			written.get_or_add(step.object, {}).merge(step.after, true)
 	user.properties.clear()
 	for object: Object in written:
 		for key: String in written[object]:
-			if Snapshot.differ(object.get(key), written[object][key]):
+			if HySnapshot.differ(object.get(key), written[object][key]):
 				user.properties.get_or_add(object.get_instance_id(), []).append(key)
 
 

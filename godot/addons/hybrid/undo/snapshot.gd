@@ -5,7 +5,7 @@ extends RefCounted
 ## Setting one property often changes others: `rotation` is stored as `transform`, and `anchors_preset` as
 ## eight numbers. So an exact undo compares and restores what is stored, not what was set.
 
-const Classes := preload("../values/classes.gd")
+const HyClasses := preload("../values/classes.gd")
 
 const MOST_PASSES := 4
 
@@ -18,7 +18,7 @@ static func take(object: Object, only_transform := false) -> Dictionary:
 			values[key] = object.get(key)
 		return values
 	values["script"] = object.get_script()  # first, because it brings other properties with it
-	var declared := Classes.properties(object.get_class())
+	var declared := HyClasses.properties(object.get_class())
 	for info: Dictionary in object.get_property_list():
 		var key: String = info["name"]
 		if (info["usage"] | declared.get(key, info)["usage"]) & PROPERTY_USAGE_STORAGE:

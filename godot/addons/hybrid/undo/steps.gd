@@ -2,12 +2,12 @@
 extends RefCounted
 ## The few kinds of change that every tool is made of. Each can be applied backward and forward.
 
-const Problem := preload("../problem.gd")
-const Snapshot := preload("snapshot.gd")
+const HyProblem := preload("../problem.gd")
+const HySnapshot := preload("snapshot.gd")
 
 
 ## What the user did in the editor while the script ran. Steps leave that alone.
-class UserEdits:
+class HyUserEdits:
 	var any := false
 	## The nodes that were selected during an edit, by instance id.
 	var selected: Dictionary[int, bool] = {}
@@ -15,20 +15,20 @@ class UserEdits:
 	var properties: Dictionary[int, Array] = {}
 
 
-class Step:
+class HyStep:
 	## The node that the list of changes names, and what it says has changed.
 	var node: Node
 	var aspects: Array = []
 
-	func apply(_forward: bool, _user: UserEdits) -> void:
+	func apply(_forward: bool, _user: HyUserEdits) -> void:
 		pass
 
 	func _keep(what: String) -> void:
-		Problem.note("The user changed %s of '%s' while the script ran. That was kept." % [what, node.name])
+		HyProblem.note("The user changed %s of '%s' while the script ran. That was kept." % [what, node.name])
 
 
 ## Where a node is. With no parent, it is outside the scene.
-class Place:
+class HyPlace:
 	var parent: Node
 	var name: StringName
 	var index: int
@@ -40,16 +40,16 @@ class Place:
 
 
 ## A node is added, removed, moved or renamed.
-class Placement:
-	extends Step
+class HyPlacement:
+	extends HyStep
 
-	var before: Place
-	var after: Place
+	var before: HyPlace
+	var after: HyPlace
 	## Godot forgets the owners of a branch that leaves the tree.
 	var owners: Dictionary[Node, Node] = {}
 	var _holds_node := false
 
-	func _init(placed: Node, from: Place, to: Place) -> void:
+	func _init(placed: Node, from: HyPlace, to: HyPlace) -> void:
 		node = placed
 		before = from
 		after = to
@@ -59,7 +59,7 @@ class Placement:
 			if node.get_parent() == null:
 				node.free()
 
-	func apply(forward: bool, user: UserEdits) -> void:
+	func apply(forward: bool, user: HyUserEdits) -> void:
 		var from := before if forward else after
 		var to := after if forward else before
 		if user.any and _collides(from, to, user):
@@ -79,11 +79,11 @@ class Placement:
 			to.parent.move_child(node, mini(to.index, to.parent.get_child_count() - 1))
 		_holds_node = to.parent == null
 
-	func _collides(from: Place, to: Place, user: UserEdits) -> bool:
+	func _collides(from: HyPlace, to: HyPlace, user: HyUserEdits) -> bool:
 		if node.get_parent() != from.parent or node.name != from.name or (to.parent and _holds(to.parent)):
 			_keep("the place or name")
 		elif to == before and to.parent == null and _is_adopted(user):
-			Problem.note("The user worked on the script's new node '%s', so it was kept." % node.name)
+			HyProblem.note("The user worked on the script's new node '%s', so it was kept." % node.name)
 		else:
 			return false
 		return true
@@ -92,7 +92,7 @@ class Placement:
 		return node.is_ancestor_of(other)
 
 	## The script's own additions below the node are gone by now, so any other is the user's.
-	func _is_adopted(user: UserEdits) -> bool:
+	func _is_adopted(user: HyUserEdits) -> bool:
 		for member: Node in [node] + node.find_children("*", "", true, false):
 			var added := member.owner == node.owner and member not in owners
 			if added or member.get_instance_id() in user.selected:
@@ -107,8 +107,8 @@ class Placement:
 
 
 ## Stored properties change, of a node or of a resource inside it.
-class Properties:
-	extends Step
+class HyProperties:
+	extends HyStep
 
 	var object: Object
 	var before: Dictionary
@@ -122,19 +122,19 @@ class Properties:
 		node = holder
 		object = changed
 		_only_transform = only_transform
-		before = Snapshot.take(object, only_transform)
+		before = HySnapshot.take(object, only_transform)
 		_metadata_before = object.get_meta_list()
 
-	func finish(user: UserEdits) -> void:
+	func finish(user: HyUserEdits) -> void:
 		var old := before
-		var new := Snapshot.take(object, _only_transform)
+		var new := HySnapshot.take(object, _only_transform)
 		var theirs: Array = user.properties.get(object.get_instance_id(), [])
 		before = {}
 		for key: String in old.merged(new):
-			if not Snapshot.differ(old.get(key), new.get(key)):
+			if not HySnapshot.differ(old.get(key), new.get(key)):
 				continue
 			if key in theirs:
-				Snapshot.restore(object, {key: old.get(key)})
+				HySnapshot.restore(object, {key: old.get(key)})
 				_keep(key)
 			else:
 				before[key] = old.get(key)
@@ -142,13 +142,13 @@ class Properties:
 		_metadata_after = object.get_meta_list()
 		aspects = after.keys().map(_aspect) if object == node else [object.get_class()]
 
-	func apply(forward: bool, user: UserEdits) -> void:
+	func apply(forward: bool, user: HyUserEdits) -> void:
 		var values := (after if forward else before).duplicate()
 		for key: String in user.properties.get(object.get_instance_id(), []):
 			if values.erase(key):
 				_keep(key)
-		Snapshot.restore(object, values, _only_transform)
-		Snapshot.order_metadata(object, _metadata_after if forward else _metadata_before)
+		HySnapshot.restore(object, values, _only_transform)
+		HySnapshot.order_metadata(object, _metadata_after if forward else _metadata_before)
 
 	## People think of a transform by its parts.
 	func _aspect(key: String) -> String:
@@ -158,8 +158,8 @@ class Properties:
 
 
 ## Something with a plain inverse, such as joining a group. `present` tells whether it is in effect.
-class Switch:
-	extends Step
+class HySwitch:
+	extends HyStep
 
 	var _present: Callable
 	var _on: Callable
@@ -176,15 +176,15 @@ class Switch:
 		_on = on
 		_off = off
 
-	func apply(forward: bool, _user: UserEdits) -> void:
+	func apply(forward: bool, _user: HyUserEdits) -> void:
 		var wanted := forward == _turns_on
 		if _present.call() != wanted:
 			(_on if wanted else _off).call()
 
 
 ## Cells of a GridMap or a TileMapLayer change. `read` and `write` deal with one cell.
-class Cells:
-	extends Step
+class HyCells:
+	extends HyStep
 
 	var _before := {}
 	var _after: Dictionary
@@ -200,7 +200,7 @@ class Cells:
 		for cell: Variant in cells:
 			_before[cell] = read.call(cell)
 
-	func apply(forward: bool, user: UserEdits) -> void:
+	func apply(forward: bool, user: HyUserEdits) -> void:
 		var from := _before if forward else _after
 		var to := _after if forward else _before
 		for cell: Variant in to:
@@ -214,8 +214,8 @@ class Cells:
 
 ## Puts back what Godot itself changes in answer to later steps: a RemoteTransform's target, a Control that a
 ## container lays out, the order of a map's cells. It cannot tell that from the user's work, so it gives way.
-class Guard:
-	extends Step
+class HyGuard:
+	extends HyStep
 
 	var _values: Dictionary
 	var _driver: Node
@@ -223,9 +223,9 @@ class Guard:
 	func _init(guarded: Node, driver: Node) -> void:
 		node = guarded
 		_driver = driver
-		_values = Snapshot.take(node)
+		_values = HySnapshot.take(node)
 
-	func apply(forward: bool, user: UserEdits) -> void:
+	func apply(forward: bool, user: HyUserEdits) -> void:
 		if forward or user.any:
 			return
 		if is_instance_valid(_driver) and _driver.is_inside_tree():
@@ -233,4 +233,4 @@ class Guard:
 		if node is TileMapLayer:  # cells that it still has would keep their places in the order
 			node.clear()
 			node.update_internals()
-		Snapshot.restore(node, _values)
+		HySnapshot.restore(node, _values)

@@ -2,10 +2,10 @@
 extends RefCounted
 ## The script that is under way: which scene it works on, and its edits to each scene until it ends.
 
-const Changes := preload("changes.gd")
-const Links := preload("links.gd")
-const Problem := preload("../problem.gd")
-const SceneEdit := preload("scene_edit.gd")
+const HyChanges := preload("changes.gd")
+const HyLinks := preload("links.gd")
+const HyProblem := preload("../problem.gd")
+const HySceneEdit := preload("scene_edit.gd")
 
 ## The scenes whose files lack what scripts have committed.
 var unsaved := PackedStringArray()
@@ -13,9 +13,9 @@ var unsaved := PackedStringArray()
 var saves := 0
 
 var _history := EditorInterface.get_editor_undo_redo()
-var _edits: Array[SceneEdit] = []
-var _edit: SceneEdit
-var _links: Links
+var _edits: Array[HySceneEdit] = []
+var _edit: HySceneEdit
+var _links: HyLinks
 var _scene_id := 0
 var _call_start := 0
 var _first_selection: Variant = null
@@ -32,12 +32,12 @@ func scene() -> Node:
 	var current := EditorInterface.get_edited_scene_root()
 	if _scene_id == 0:
 		if current == null:
-			return Problem.report("No scene is open. Call open_scene or create_scene first.")
+			return HyProblem.report("No scene is open. Call open_scene or create_scene first.")
 		_scene_id = current.get_instance_id()
 	elif current == null or current.get_instance_id() != _scene_id:
 		current = instance_from_id(_scene_id) as Node
 		if not _show(current):
-			return Problem.report("The scene was closed or reloaded while the script was running.")
+			return HyProblem.report("The scene was closed or reloaded while the script was running.")
 	return current
 
 
@@ -57,27 +57,27 @@ func leave_scene() -> void:
 
 
 ## The log of the script's scene. `scene()` must have found that scene.
-func edit() -> SceneEdit:
+func edit() -> HySceneEdit:
 	if _edit == null:
 		var root := scene()
-		var index := _edits.find_custom(func(known: SceneEdit) -> bool: return known.root == root)
+		var index := _edits.find_custom(func(known: HySceneEdit) -> bool: return known.root == root)
 		if index < 0:
-			_edits.append(SceneEdit.new(root))
+			_edits.append(HySceneEdit.new(root))
 		_edit = _edits[index]
 		_call_start = _edit.steps.size()
 	return _edit
 
 
-func latest_edit() -> SceneEdit:
+func latest_edit() -> HySceneEdit:
 	var shown := _edits.filter(
-		func(known: SceneEdit) -> bool: return _is_open(known) and not known.is_empty()
+		func(known: HySceneEdit) -> bool: return _is_open(known) and not known.is_empty()
 	)
 	return shown[-1] if shown and shown[-1].root.is_inside_tree() else null
 
 
-func links() -> Links:
+func links() -> HyLinks:
 	if _links == null:
-		_links = Links.new(edit())
+		_links = HyLinks.new(edit())
 	return _links
 
 
@@ -106,25 +106,25 @@ func select(nodes: Array) -> void:
 
 func changes() -> Dictionary:
 	var lines := {"added": [], "changed": [], "removed": []}
-	for known: SceneEdit in _edits.filter(_is_open):
-		Changes.new(known).write(lines, known.path + ": " if _edits.size() > 1 else "")
+	for known: HySceneEdit in _edits.filter(_is_open):
+		HyChanges.new(known).write(lines, known.path + ": " if _edits.size() > 1 else "")
 	return lines
 
 
 ## Makes the script one action in the history of each scene that it changed. Returns a summary.
 func commit() -> String:
-	var edits := _edits.filter(func(known: SceneEdit) -> bool: return not known.is_empty())
-	for known: SceneEdit in edits:
+	var edits := _edits.filter(func(known: HySceneEdit) -> bool: return not known.is_empty())
+	for known: HySceneEdit in edits:
 		if not _is_open(known) and known.saved_steps < known.steps.size():
-			Problem.report("%s was closed or reloaded while the script was running." % known.path)
+			HyProblem.report("%s was closed or reloaded while the script was running." % known.path)
 		elif _is_open(known) and not (known.path or known.root.is_inside_tree()):
-			Problem.report("The user left the scene, which has no file yet, while the script was running.")
-	if Problem.text:
+			HyProblem.report("The user left the scene, which has no file yet, while the script was running.")
+	if HyProblem.text:
 		return ""
 	_end()
 	var summaries := PackedStringArray()
-	for known: SceneEdit in edits.filter(_is_open):
-		summaries.append(Changes.new(known).summary())
+	for known: HySceneEdit in edits.filter(_is_open):
+		summaries.append(HyChanges.new(known).summary())
 		_register(known, "Hybrid: " + summaries[-1])
 	return "; ".join(summaries)
 
@@ -132,21 +132,21 @@ func commit() -> String:
 ## Returns a summary of what was undone.
 func rollback() -> String:
 	var summaries := PackedStringArray()
-	for known: SceneEdit in _edits:
+	for known: HySceneEdit in _edits:
 		if _is_open(known) and not known.is_empty():
-			summaries.append(Changes.new(known).summary())
+			summaries.append(HyChanges.new(known).summary())
 			known.take_back(0)
 			if known.saved_steps:
 				_mark_unsaved(known)
 		elif not _is_open(known) and known.saved_steps:
-			Problem.report("%s was saved with the script's changes, and then closed." % known.path)
+			HyProblem.report("%s was saved with the script's changes, and then closed." % known.path)
 	if _first_selection != null:
 		select(_first_selection)
 	_end()
 	return "; ".join(summaries)
 
 
-func _register(known: SceneEdit, title: String) -> void:
+func _register(known: HySceneEdit, title: String) -> void:
 	# Godot picks the history from an object. A node serves only in the current tab, a resource in any.
 	var context: Object = known.root
 	if not known.root.is_inside_tree():
@@ -161,15 +161,15 @@ func _register(known: SceneEdit, title: String) -> void:
 		unsaved.append(known.path)
 	for id: int in known.user.properties:
 		var keys := ", ".join(known.user.properties[id])
-		Problem.note("The user changed %s after the script had set it. That was kept." % keys)
+		HyProblem.note("The user changed %s after the script had set it. That was kept." % keys)
 
 
-func _mark_unsaved(known: SceneEdit) -> void:
+func _mark_unsaved(known: HySceneEdit) -> void:
 	var current := EditorInterface.get_edited_scene_root()
 	if _show(known.root):
 		EditorInterface.mark_scene_as_unsaved()
 		_show(current)
-	Problem.note(
+	HyProblem.note(
 		"%s was saved during the script. Its file keeps those changes until the next save." % known.path
 	)
 
@@ -182,7 +182,7 @@ func _end() -> void:
 
 func _on_user_edit() -> void:
 	_links = null
-	for known: SceneEdit in _edits.filter(_is_open):
+	for known: HySceneEdit in _edits.filter(_is_open):
 		if known.root.is_inside_tree():
 			known.notice_user_edit()
 
@@ -190,13 +190,13 @@ func _on_user_edit() -> void:
 func _on_scene_saved(path: String) -> void:
 	saves += 1
 	unsaved.erase(path)
-	for known: SceneEdit in _edits.filter(_is_open):
+	for known: HySceneEdit in _edits.filter(_is_open):
 		if known.root.scene_file_path == path:
 			known.path = path
 			known.saved_steps = 0 if known.is_empty() else known.steps.size()
 
 
-static func _is_open(known: SceneEdit) -> bool:
+static func _is_open(known: HySceneEdit) -> bool:
 	return is_instance_valid(known.root)
 
 

@@ -2,8 +2,8 @@
 extends RefCounted
 ## The engine's classes and the project's script classes, by name.
 
-const Files := preload("files.gd")
-const Problem := preload("../problem.gd")
+const HyFiles := preload("files.gd")
+const HyProblem := preload("../problem.gd")
 
 const HEADINGS := PROPERTY_USAGE_CATEGORY | PROPERTY_USAGE_GROUP | PROPERTY_USAGE_SUBGROUP
 
@@ -38,7 +38,7 @@ static func link_properties(node: Node) -> Array:
 static func script_named(type: String) -> Script:
 	for entry: Dictionary in ProjectSettings.get_global_class_list():
 		if entry["class"] == type:
-			return Files.load_resource(entry["path"]) as Script
+			return HyFiles.load_resource(entry["path"]) as Script
 	return null
 
 
@@ -63,7 +63,7 @@ static func family(base: String) -> Dictionary:
 static func check(type: String, base: String) -> bool:
 	if ClassDB.class_exists(type) or script_named(type):
 		return true
-	Problem.report("There is no class '%s'.%s" % [type, Problem.suggestion(type, family(base).keys())])
+	HyProblem.report("There is no class '%s'.%s" % [type, HyProblem.suggestion(type, family(base).keys())])
 	return false
 
 
@@ -81,13 +81,13 @@ static func instantiate(type: String, base: String) -> Object:
 	if script == null and not check(type, base):
 		return null
 	if not ClassDB.is_parent_class(native, base):
-		return Problem.report("%s is not a %s." % [type, base])
+		return HyProblem.report("%s is not a %s." % [type, base])
 	if ClassDB.class_get_api_type(native) in [ClassDB.API_EDITOR, ClassDB.API_EDITOR_EXTENSION]:
-		return Problem.report("%s exists only in the editor, so a game could not load it." % type)
+		return HyProblem.report("%s exists only in the editor, so a game could not load it." % type)
 	if ClassDB.is_parent_class(native, "Script"):
-		return Problem.report("A script must be a file. Write it with write_file, and give its path.")
+		return HyProblem.report("A script must be a file. Write it with write_file, and give its path.")
 	if not ClassDB.can_instantiate(native) or (script and script.is_abstract()):
-		return Problem.report("%s is abstract. Use one of: %s." % [type, concrete_kinds(type)])
+		return HyProblem.report("%s is abstract. Use one of: %s." % [type, concrete_kinds(type)])
 	var object: Object = ClassDB.instantiate(native)
 	if script:
 		object.set_script(script)

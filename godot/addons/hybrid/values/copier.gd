@@ -3,24 +3,24 @@ extends RefCounted
 ## Copies a branch as saving and loading it would. `Node.duplicate` loses an instance's link to its scene's
 ## defaults, so that the copy would be saved with every property as an override.
 
-const Nodes := preload("nodes.gd")
-const SceneEdit := preload("../undo/scene_edit.gd")
-const Snapshot := preload("../undo/snapshot.gd")
+const HyNodes := preload("nodes.gd")
+const HySceneEdit := preload("../undo/scene_edit.gd")
+const HySnapshot := preload("../undo/snapshot.gd")
 
 var _twins: Dictionary[Node, Node] = {}
 
 
-func copy(edit: SceneEdit, original: Node, parent: Node, name: String) -> Node:
+func copy(edit: HySceneEdit, original: Node, parent: Node, name: String) -> Node:
 	var root := edit.root
 	var owned: Array[Node] = []
-	for member: Node in Nodes.listed(root, original, true):
+	for member: Node in HyNodes.listed(root, original, true):
 		var above: Node = _twins.get(member.get_parent())
 		if member == original or (above and member.owner == root):
 			_twins[member] = _blank(member, above)
 			owned.append(_twins[member])
 		elif above and above.has_node(NodePath(member.name)):
 			_twins[member] = above.get_node(NodePath(member.name))
-	var members := Nodes.listed(root, original).filter(func(node: Node) -> bool: return node in _twins)
+	var members := HyNodes.listed(root, original).filter(func(node: Node) -> bool: return node in _twins)
 	for member: Node in members:
 		_fill(member, _twins[member])
 	_twins[original].name = name
@@ -46,15 +46,15 @@ static func _blank(member: Node, parent: Node) -> Node:
 
 
 func _fill(member: Node, twin: Node) -> void:
-	var values := Snapshot.take(member)
+	var values := HySnapshot.take(member)
 	values.erase("unique_name_in_owner")  # the original keeps that name
 	for key: String in values:
 		values[key] = _counterpart(values[key])
-	Snapshot.restore(twin, values)
-	for group: String in Nodes.groups(member):
+	HySnapshot.restore(twin, values)
+	for group: String in HyNodes.groups(member):
 		if not twin.is_in_group(group):
 			twin.add_to_group(group, true)
-	for connection: Dictionary in Nodes.connections(member).filter(Nodes.is_own_connection):
+	for connection: Dictionary in HyNodes.connections(member).filter(HyNodes.is_own_connection):
 		var old: Callable = connection["callable"]
 		var new := Callable(_counterpart(old.get_object()), old.get_method())
 		if old.get_bound_arguments_count():

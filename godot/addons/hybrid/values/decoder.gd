@@ -4,9 +4,9 @@ extends RefCounted
 ##
 ## `info` is what Godot declares of a property, and `label` names the value in an error.
 
-const Classes := preload("classes.gd")
-const Encoder := preload("encoder.gd")
-const Problem := preload("../problem.gd")
+const HyClasses := preload("classes.gd")
+const HyEncoder := preload("encoder.gd")
+const HyProblem := preload("../problem.gd")
 
 const ANYTHING := {"type": TYPE_NIL, "hint": PROPERTY_HINT_NONE, "hint_string": ""}
 const NOT_FINITE := {"inf": INF, "-inf": -INF, "nan": NAN}
@@ -31,7 +31,7 @@ var _depth := 0
 static func plain(value: Variant, type: int, label: String) -> Variant:
 	if typeof(value) == type:
 		return value
-	if type in Encoder.VECTORS or type in Encoder.STRUCTURES:
+	if type in HyEncoder.VECTORS or type in HyEncoder.STRUCTURES:
 		return _compound(value, type, label)
 	if type in PACKED_ITEMS and value is Array:
 		return _packed(value, type, label)
@@ -51,15 +51,15 @@ static func plain(value: Variant, type: int, label: String) -> Variant:
 static func form_of(type: int) -> String:
 	if type == TYPE_COLOR:
 		return 'Color: "#rrggbb", a name, or [r, g, b, a?] from 0 to 1'
-	if type in Encoder.VECTORS:
-		return "%s: [%s]" % [type_string(type), ", ".join(Encoder.VECTORS[type])]
-	if type in Encoder.STRUCTURES:
-		return "%s: {%s}" % [type_string(type), ", ".join(Encoder.STRUCTURES[type])]
+	if type in HyEncoder.VECTORS:
+		return "%s: [%s]" % [type_string(type), ", ".join(HyEncoder.VECTORS[type])]
+	if type in HyEncoder.STRUCTURES:
+		return "%s: {%s}" % [type_string(type), ", ".join(HyEncoder.STRUCTURES[type])]
 	return type_string(type)
 
 
 static func mismatch(value: Variant, wanted: String, label: String) -> Variant:
-	return Problem.report(
+	return HyProblem.report(
 		"%s takes %s. It got %s." % [label, wanted, JSON.stringify(value, "", false).left(80)]
 	)
 
@@ -74,7 +74,7 @@ func decode(value: Variant, info: Dictionary, label: String, current: Variant = 
 	if type not in [TYPE_NIL, TYPE_OBJECT, TYPE_ARRAY, TYPE_DICTIONARY]:
 		return plain(value, type, label)
 	if _depth >= MOST_DEPTH:
-		return Problem.report("%s is nested more than %d deep." % [label.left(80), MOST_DEPTH])
+		return HyProblem.report("%s is nested more than %d deep." % [label.left(80), MOST_DEPTH])
 	var decoded: Variant
 	_depth += 1
 	match type:
@@ -87,7 +87,7 @@ func decode(value: Variant, info: Dictionary, label: String, current: Variant = 
 		TYPE_DICTIONARY:
 			decoded = _dictionary(value, info, label)
 	_depth -= 1
-	if type in [TYPE_ARRAY, TYPE_DICTIONARY] and typeof(current) == type and not Problem.text:
+	if type in [TYPE_ARRAY, TYPE_DICTIONARY] and typeof(current) == type and not HyProblem.text:
 		var retyped: Variant = current.duplicate()
 		retyped.assign(decoded)
 		decoded = retyped
@@ -96,12 +96,14 @@ func decode(value: Variant, info: Dictionary, label: String, current: Variant = 
 
 ## Nodes and resources need a scene, which `writer.gd` has.
 func _object(_value: Variant, _info: Dictionary, label: String) -> Object:
-	return Problem.report("%s cannot be a node or a resource." % label)
+	return HyProblem.report("%s cannot be a node or a resource." % label)
 
 
 func _untyped(value: Variant, label: String) -> Variant:
-	if value is Dictionary and Encoder.is_tagged(value):
-		return decode(value["value"], ANYTHING.merged({"type": Encoder.tag_type(value["type"])}, true), label)
+	if value is Dictionary and HyEncoder.is_tagged(value):
+		return decode(
+			value["value"], ANYTHING.merged({"type": HyEncoder.tag_type(value["type"])}, true), label
+		)
 	if value is Dictionary:
 		return _dictionary(value, ANYTHING, label)
 	return _array(value, ANYTHING, label) if value is Array else value
@@ -110,10 +112,10 @@ func _untyped(value: Variant, label: String) -> Variant:
 func _array(value: Variant, info: Dictionary, label: String) -> Variant:
 	if value is not Array:
 		return mismatch(value, "an array", label)
-	var item := Classes.item_info(info)
+	var item := HyClasses.item_info(info)
 	var items := []
 	for index: int in value.size():
-		items.append(null if Problem.text else decode(value[index], item, "%s[%d]" % [label, index]))
+		items.append(null if HyProblem.text else decode(value[index], item, "%s[%d]" % [label, index]))
 	return items
 
 
@@ -126,8 +128,8 @@ func _dictionary(value: Variant, info: Dictionary, label: String) -> Variant:
 		or not pairs.all(func(pair: Variant) -> bool: return pair is Array and len(pair) == 2)
 	):
 		return mismatch(value, "an object, or an array of [key, value] pairs", label)
-	var key_info := Classes.item_info(info, 0)
-	var value_info := Classes.item_info(info, 1)
+	var key_info := HyClasses.item_info(info, 0)
+	var value_info := HyClasses.item_info(info, 1)
 	var entries := {}
 	for pair: Array in pairs:
 		var key: Variant = decode(pair[0], key_info, "A key of " + label)
@@ -137,10 +139,10 @@ func _dictionary(value: Variant, info: Dictionary, label: String) -> Variant:
 
 static func _number(value: Variant, info: Dictionary, label: String, current: Variant) -> Variant:
 	if info["type"] == TYPE_INT and info["hint"] == PROPERTY_HINT_ENUM and info["hint_string"]:
-		return _choice(value, Classes.labels(info), label)
+		return _choice(value, HyClasses.labels(info), label)
 	var number: Variant = plain(value, info["type"], label)
 	if info["hint"] == PROPERTY_HINT_RANGE and number != null and not is_same(number, current):
-		var limits := Classes.limits(info)
+		var limits := HyClasses.limits(info)
 		var within := clampf(number, limits[0], limits[1])
 		if not is_equal_approx(number, within) and number != within:
 			var unit := " radians" if "radians" in info["hint_string"] else ""
@@ -182,7 +184,7 @@ static func _compound(value: Variant, type: int, label: String) -> Variant:
 	if type == TYPE_COLOR and value is String:
 		var color := Color.from_string(value, Color(-1, 0, 0))
 		return color if color.r >= 0 else mismatch(value, form_of(type), label)
-	var parts: Array = Encoder.VECTORS[type] if type in Encoder.VECTORS else Encoder.STRUCTURES[type]
+	var parts: Array = HyEncoder.VECTORS[type] if type in HyEncoder.VECTORS else HyEncoder.STRUCTURES[type]
 	var given: Array = value if value is Array else []
 	if value is Dictionary and value.has_all(parts.slice(0, value.size())) and value.size() <= parts.size():
 		given = parts.slice(0, value.size()).map(func(part: String) -> Variant: return value[part])
@@ -209,7 +211,7 @@ static func _compound(value: Variant, type: int, label: String) -> Variant:
 
 static func _packed(value: Array, type: int, label: String) -> Variant:
 	var items := value.map(plain.bind(PACKED_ITEMS[type], "An item of " + label))
-	if Problem.text:
+	if HyProblem.text:
 		return null
 	var packed: Variant = type_convert(items, type)
 	if PACKED_ITEMS[type] == TYPE_INT and Array(packed) != items:

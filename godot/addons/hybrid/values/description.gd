@@ -2,11 +2,11 @@
 extends RefCounted
 ## What `read_tools` says of a class. Hybrid writes it out in the script's language.
 
-const Classes := preload("classes.gd")
-const Decoder := preload("decoder.gd")
-const Encoder := preload("encoder.gd")
-const Problem := preload("../problem.gd")
-const Writer := preload("writer.gd")
+const HyClasses := preload("classes.gd")
+const HyDecoder := preload("decoder.gd")
+const HyEncoder := preload("encoder.gd")
+const HyProblem := preload("../problem.gd")
+const HyWriter := preload("writer.gd")
 
 ## Every object has their members, so those are given only when asked for by name.
 const COMMON: PackedStringArray = ["", "Object", "RefCounted", "Resource", "Node"]
@@ -24,10 +24,10 @@ const SCALARS := {
 ## `classes` has the class and then its ancestors. For a name that is no class, `likely` may have another.
 static func of(name: String) -> Dictionary:
 	var classes: Array[Dictionary] = []
-	var script := Classes.script_named(name)
+	var script := HyClasses.script_named(name)
 	var native := str(script.get_instance_base_type()) if script else name
 	if not ClassDB.class_exists(native):
-		return {"classes": classes, "likely": Problem.likely(name, Classes.family("Object").keys())}
+		return {"classes": classes, "likely": HyProblem.likely(name, HyClasses.family("Object").keys())}
 	if script:
 		classes.append(_script_class(name, script))
 	var concrete := native  # an abstract class has no defaults of its own
@@ -70,7 +70,7 @@ static func _engine_class(name: String, concrete: String, with_methods: bool) ->
 
 
 static func _is_shown(info: Dictionary) -> bool:
-	if info["usage"] & Classes.HEADINGS or info["name"] in Writer.REFUSED or not _is_public(info):
+	if info["usage"] & HyClasses.HEADINGS or info["name"] in HyWriter.REFUSED or not _is_public(info):
 		return false
 	return info["usage"] & PROPERTY_USAGE_EDITOR or info["name"] in ALSO_SHOWN
 
@@ -81,48 +81,48 @@ static func _is_public(member: Dictionary) -> bool:
 
 static func _property(info: Dictionary, default_of: Callable) -> Dictionary:
 	var default: Variant = default_of.call(info["name"])
-	var encoded: Variant = null if default is Object else Encoder.new().property(default, info)
+	var encoded: Variant = null if default is Object else HyEncoder.new().property(default, info)
 	return {"name": info["name"], "schema": _schema(info), "note": _note(info), "default": encoded}
 
 
 static func _schema(info: Dictionary) -> Dictionary:
 	var type: int = info["type"]
-	if type in Encoder.VECTORS:
+	if type in HyEncoder.VECTORS:
 		var is_whole := type_string(type).ends_with("i")
-		var count := Encoder.VECTORS[type].size()
+		var count := HyEncoder.VECTORS[type].size()
 		return {"type": "array", "items": {"type": "integer" if is_whole else "number"}, "length": count}
-	if type == TYPE_ARRAY or type in Decoder.PACKED_ITEMS:
+	if type == TYPE_ARRAY or type in HyDecoder.PACKED_ITEMS:
 		return {"type": "array", "items": _schema(_item(info))}
 	if type == TYPE_OBJECT and info["hint"] != PROPERTY_HINT_NODE_TYPE:
-		return {"title": Classes.accepted(info)[0]}
-	if type == TYPE_DICTIONARY or type in Encoder.STRUCTURES:
+		return {"title": HyClasses.accepted(info)[0]}
+	if type == TYPE_DICTIONARY or type in HyEncoder.STRUCTURES:
 		return {"type": "object"}
 	return {"type": SCALARS.get(type, "string")} if type in SCALARS or type == TYPE_OBJECT else {}
 
 
 static func _item(info: Dictionary) -> Dictionary:
 	if info["type"] == TYPE_ARRAY:
-		return Classes.item_info(info)
-	return Decoder.ANYTHING.merged({"type": Decoder.PACKED_ITEMS[info["type"]]}, true)
+		return HyClasses.item_info(info)
+	return HyDecoder.ANYTHING.merged({"type": HyDecoder.PACKED_ITEMS[info["type"]]}, true)
 
 
 static func _note(info: Dictionary) -> String:
 	var type: int = info["type"]
 	var notes := PackedStringArray()
 	if info["hint"] in [PROPERTY_HINT_ENUM, PROPERTY_HINT_FLAGS] and info["hint_string"]:
-		var labels := Classes.labels(info)
+		var labels := HyClasses.labels(info)
 		var options := labels.keys().map(
 			func(label: String) -> String: return "%d %s" % [labels[label], label]
 		)
 		var lead := "sum of " if info["hint"] == PROPERTY_HINT_FLAGS else "one of "
 		notes.append(lead + ", ".join(options if type == TYPE_INT else labels.keys()))
 	elif type == TYPE_INT or type == TYPE_FLOAT:
-		var limits := Classes.limits(info)
+		var limits := HyClasses.limits(info)
 		for index: int in 2:
 			if is_finite(limits[index]):
 				notes.append([">= ", "<= "][index] + String.num(limits[index], 4).trim_suffix(".0"))
-	elif type in Encoder.STRUCTURES or type == TYPE_COLOR:
-		notes.append(Decoder.form_of(type))
+	elif type in HyEncoder.STRUCTURES or type == TYPE_COLOR:
+		notes.append(HyDecoder.form_of(type))
 	elif type == TYPE_NODE_PATH:
 		notes.append("a path from this node")
 	elif info["hint"] == PROPERTY_HINT_NODE_TYPE:

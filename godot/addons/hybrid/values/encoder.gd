@@ -2,8 +2,8 @@
 extends RefCounted
 ## Turns Godot's values into JSON's, in the forms that `decoder.gd` takes back.
 
-const Classes := preload("classes.gd")
-const Nodes := preload("nodes.gd")
+const HyClasses := preload("classes.gd")
+const HyNodes := preload("nodes.gd")
 
 ## The types that are a row of numbers. They become arrays.
 const VECTORS: Dictionary[int, Array] = {
@@ -59,7 +59,7 @@ static func tag_type(tag: Variant) -> int:
 ## The properties that the inspector shows, and metadata.
 func properties(object: Object) -> Dictionary:
 	var values := {}
-	for info: Dictionary in Classes.by_name(object.get_property_list()).values():
+	for info: Dictionary in HyClasses.by_name(object.get_property_list()).values():
 		var key: String = info["name"]
 		var shown: bool = info["usage"] & PROPERTY_USAGE_EDITOR and not key.begins_with("resource_")
 		if (shown and not key.begins_with("_")) or (key == "transform" and object is Node3D):
@@ -142,7 +142,7 @@ func _object(object: Object) -> Variant:
 		return str(_root.get_path_to(object))
 	if object is Resource and not object.is_built_in():
 		return object.resource_path
-	var fields := {"type": Nodes.type_of(object)}
+	var fields := {"type": HyNodes.type_of(object)}
 	if object is Resource and _resource_depth < MOST_RESOURCE_DEPTH:
 		_resource_depth += 1
 		fields.merge(properties(object))

@@ -2,7 +2,7 @@
 extends RefCounted
 ## The project's files: which paths a script may name, and what is in them.
 
-const Problem := preload("../problem.gd")
+const HyProblem := preload("../problem.gd")
 
 const PLUGIN_FOLDER := "res://addons/hybrid/"
 
@@ -15,7 +15,7 @@ static func checked(path: String) -> String:
 	var relative := path.trim_prefix("res://").replace("\\", "/").trim_prefix("./")
 	for part: String in relative.split("/"):
 		if part.begins_with(".") or not part.is_valid_filename():
-			Problem.report(
+			HyProblem.report(
 				"'%s' is not the path of a visible file in the project, as in res://a/b.tscn." % path
 			)
 			return ""
@@ -29,8 +29,8 @@ static func existing(path: String) -> String:
 		var name := file.get_file()
 		var files := all().keys()
 		var namesakes := files.filter(func(other: String) -> bool: return other.get_file() == name)
-		Problem.report(
-			"There is no file %s.%s" % [file, Problem.suggestion(file, namesakes if namesakes else files)]
+		HyProblem.report(
+			"There is no file %s.%s" % [file, HyProblem.suggestion(file, namesakes if namesakes else files)]
 		)
 		return ""
 	return file
@@ -40,14 +40,14 @@ static func existing(path: String) -> String:
 static func writable(path: String, extensions: PackedStringArray, overwrite: bool) -> String:
 	var file := checked(path)
 	if file.to_lower().begins_with(PLUGIN_FOLDER):
-		Problem.report("Scripts cannot change Hybrid's own plug-in.")
+		HyProblem.report("Scripts cannot change Hybrid's own plug-in.")
 	elif extensions and file.get_extension() not in extensions:
-		Problem.report("The path must end in .%s, unlike '%s'." % [" or .".join(extensions), path])
+		HyProblem.report("The path must end in .%s, unlike '%s'." % [" or .".join(extensions), path])
 	elif FileAccess.file_exists(file) and not overwrite:
-		Problem.report("%s exists already." % file)
+		HyProblem.report("%s exists already." % file)
 	elif file and DirAccess.make_dir_recursive_absolute(file.get_base_dir()) != OK:
-		Problem.report("The folder of %s cannot be made." % file)
-	return "" if Problem.text else file
+		HyProblem.report("The folder of %s cannot be made." % file)
+	return "" if HyProblem.text else file
 
 
 static func load_resource(path: String) -> Resource:
@@ -58,14 +58,14 @@ static func load_resource(path: String) -> Resource:
 		return null
 	var resource := load(file) if ResourceLoader.exists(file) else null
 	if resource == null:
-		Problem.report("Godot cannot load %s. It may be damaged or not imported; see read_log." % file)
+		HyProblem.report("Godot cannot load %s. It may be damaged or not imported; see read_log." % file)
 	return resource
 
 
 static func load_scene(path: String) -> PackedScene:
 	var resource := load_resource(path)
 	if resource and resource is not PackedScene:
-		Problem.report("%s is a %s, not a scene or a model." % [path, resource.get_class()])
+		HyProblem.report("%s is a %s, not a scene or a model." % [path, resource.get_class()])
 	return resource as PackedScene
 
 

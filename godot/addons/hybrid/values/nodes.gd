@@ -2,7 +2,7 @@
 extends RefCounted
 ## The nodes of a scene, by their paths from its root.
 
-const Problem := preload("../problem.gd")
+const HyProblem := preload("../problem.gd")
 
 ## The last number given to each name, for each parent, so that naming the thousandth copy is quick.
 static var _numbers: Dictionary[Array, int] = {}
@@ -14,7 +14,7 @@ static func find(root: Node, path: String) -> Node:
 	var node := root.get_node_or_null(path) if ":" not in path and not path.begins_with("/") else null
 	if node == root or (node and node.owner and root.is_ancestor_of(node)):
 		return node
-	return Problem.report("There is no node '%s'.%s" % [path, _hint(root, path)])
+	return HyProblem.report("There is no node '%s'.%s" % [path, _hint(root, path)])
 
 
 static func find_all(root: Node, paths: PackedStringArray) -> Array[Node]:
@@ -70,10 +70,10 @@ static func is_own_connection(connection: Dictionary) -> bool:
 ## Godot would change a bad name in silence, and the script would then look for the node in vain.
 static func check_name(parent: Node, name: String) -> bool:
 	if name.is_empty() or name.validate_node_name() != name:
-		Problem.report("'%s' cannot name a node: a name is not empty, and has none of . : @ / \" %%" % name)
+		HyProblem.report("'%s' cannot name a node: a name is not empty, and has none of . : @ / \" %%" % name)
 	elif parent and parent.has_node(name):
-		Problem.report("'%s' has a child named '%s' already. Choose another name." % [parent.name, name])
-	return Problem.text.is_empty()
+		HyProblem.report("'%s' has a child named '%s' already. Choose another name." % [parent.name, name])
+	return HyProblem.text.is_empty()
 
 
 ## `name` itself if it is free, or else with a number, as the editor does it: Coin, Coin2, Coin3.
@@ -121,4 +121,4 @@ static func _hint(root: Node, path: String) -> String:
 		return " Paths start below the scene's root, which is '.'."
 	var paths := listed(root, root, true).map(func(node: Node) -> String: return str(root.get_path_to(node)))
 	var namesakes := paths.filter(func(other: String) -> bool: return other.get_file() == path.get_file())
-	return " Did you mean '%s'?" % namesakes[0] if namesakes else Problem.suggestion(path, paths)
+	return " Did you mean '%s'?" % namesakes[0] if namesakes else HyProblem.suggestion(path, paths)

@@ -2,18 +2,19 @@
 extends RefCounted
 ## What a scene shows, as meshes and boxes. This needs no physics, so it also knows models with no collision.
 
-const Encoder := preload("../values/encoder.gd")
-const Tool := preload("../tools/tool.gd")
+const HyEncoder := preload("../values/encoder.gd")
+const HyTool := preload("../tools/tool.gd")
 
 const BOUNDS := {
 	"title": "Bounds",
 	"type": "object",
-	"properties": {"min": Tool.VECTOR3, "max": Tool.VECTOR3, "center": Tool.VECTOR3, "size": Tool.VECTOR3},
+	"properties":
+	{"min": HyTool.VECTOR3, "max": HyTool.VECTOR3, "center": HyTool.VECTOR3, "size": HyTool.VECTOR3},
 	"required": ["min", "max", "center", "size"],
 }
 
 
-class Part:
+class HyPart:
 	var node: Node
 	var mesh: Mesh
 	var transform: Transform3D
@@ -24,30 +25,30 @@ class Part:
 		transform = placed
 
 
-class Deferred:
+class HyDeferred:
 	signal reached
 
 
 ## Waits for the work that Godot defers, such as building CSG shapes and laying out containers. No frame
 ## passes, so the user gets no turn.
 static func settle() -> void:
-	var deferred := Deferred.new()
+	var deferred := HyDeferred.new()
 	for _round: int in 4:
 		deferred.reached.emit.call_deferred()
 		await deferred.reached
 
 
 ## The visible meshes in a branch, which need not be in the tree.
-static func meshes(branch: Node) -> Array[Part]:
-	var parts: Array[Part] = []
+static func meshes(branch: Node) -> Array[HyPart]:
+	var parts: Array[HyPart] = []
 	for node: Node3D in _visible(branch, "Node3D"):
 		if node is MeshInstance3D and node.mesh:
-			parts.append(Part.new(node, node.mesh, _placement(node)))
+			parts.append(HyPart.new(node, node.mesh, _placement(node)))
 		elif node is GridMap or (node is CSGShape3D and node.is_root_shape()):
 			var pairs: Array = node.call("get_meshes")
 			for index: int in range(0, pairs.size(), 2):
 				if pairs[index + 1]:
-					parts.append(Part.new(node, pairs[index + 1], _placement(node) * pairs[index]))
+					parts.append(HyPart.new(node, pairs[index + 1], _placement(node) * pairs[index]))
 	return parts
 
 
@@ -56,7 +57,7 @@ static func meshes(branch: Node) -> Array[Part]:
 static func bounds(branches: Array) -> Variant:
 	var boxes: Array[AABB] = []
 	for branch: Node in branches:
-		for part: Part in meshes(branch):
+		for part: HyPart in meshes(branch):
 			boxes.append(part.transform * part.mesh.get_aabb())
 		for node: GeometryInstance3D in _visible(branch, "GeometryInstance3D"):
 			if node is MultiMeshInstance3D or node is SpriteBase3D or node is Label3D:
@@ -74,7 +75,7 @@ static func bounds(branches: Array) -> Variant:
 static func describe(box: Variant) -> Variant:
 	if box == null:
 		return null
-	var encoder := Encoder.new()
+	var encoder := HyEncoder.new()
 	return {
 		"min": encoder.typed(box.position),
 		"max": encoder.typed(box.end),
@@ -87,7 +88,7 @@ static func describe(box: Variant) -> Variant:
 static func cast(root: Node, origin: Vector3, reach: Vector3, ignored: Array[Node]) -> Dictionary:
 	var nearest := {}
 	var end := origin + reach
-	for part: Part in meshes(root):
+	for part: HyPart in meshes(root):
 		var box := (part.transform * part.mesh.get_aabb()).grow(0.001)
 		if box.intersects_segment(origin, end) == null or part.transform.basis.determinant() == 0:
 			continue

@@ -2,8 +2,8 @@
 extends RefCounted
 ## Draws the open scene through a viewport of its own, so that the user's view stays as it is.
 
-const Geometry := preload("geometry.gd")
-const SceneEdit := preload("../undo/scene_edit.gd")
+const HyGeometry := preload("geometry.gd")
+const HySceneEdit := preload("../undo/scene_edit.gd")
 
 const HALF_SIZE := Vector2i(640, 400)
 const SLANT := Vector3(0.55, 0.6, 1)
@@ -17,8 +17,8 @@ static func possible() -> bool:
 
 ## A picture of `focus`, or what `lens` sees if that is given.
 static func capture(root: Node, focus: Array[Node], lens: Camera3D, top: bool, size: Vector2i) -> Image:
-	await Geometry.settle()
-	var viewport := _viewport(root, Geometry.bounds(focus), top, size)
+	await HyGeometry.settle()
+	var viewport := _viewport(root, HyGeometry.bounds(focus), top, size)
 	if lens:
 		var camera := viewport.get_camera_3d()
 		for key: String in [
@@ -34,14 +34,14 @@ static func capture(root: Node, focus: Array[Node], lens: Camera3D, top: bool, s
 
 ## The scene without the script's changes on the left, and with them on the right, as a PNG in base 64.
 ## The changes are undone for the first half, so a script that nobody looks at pays nothing for this.
-static func before_and_after(edit: SceneEdit) -> String:
+static func before_and_after(edit: HySceneEdit) -> String:
 	if edit == null or not possible():
 		return ""
-	await Geometry.settle()
-	var boxes := [Geometry.bounds([edit.root])]
+	await HyGeometry.settle()
+	var boxes := [HyGeometry.bounds([edit.root])]
 	edit.play(false)
-	await Geometry.settle()
-	boxes.append(Geometry.bounds([edit.root]))
+	await HyGeometry.settle()
+	boxes.append(HyGeometry.bounds([edit.root]))
 	boxes = boxes.filter(func(box: Variant) -> bool: return box != null)
 	var both: Variant = boxes.reduce(func(all: AABB, box: AABB) -> AABB: return all.merge(box))
 	var viewport := _viewport(edit.root, both, false, HALF_SIZE)
@@ -106,7 +106,7 @@ static func _frame_3d(camera: Camera3D, box: AABB, top: bool, aspect: float) -> 
 
 
 static func _draw(root: Node, viewport: SubViewport) -> Image:
-	await Geometry.settle()
+	await HyGeometry.settle()
 	viewport.get_camera_3d().force_update_transform()
 	for node: Node3D in root.find_children("*", "Node3D", true, false):
 		node.force_update_transform()

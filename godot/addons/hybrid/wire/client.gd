@@ -2,7 +2,7 @@
 extends RefCounted
 ## One connection: its frames, and the proof that each side knows the secret. Nothing here blocks.
 
-const Json := preload("json.gd")
+const HyJson := preload("json.gd")
 
 const PROTOCOL := 1
 const MOST_STRANGER_BYTES := 1024
@@ -59,7 +59,7 @@ func welcome(hello: Dictionary, secret: String, features: PackedStringArray, ann
 func send(header: Dictionary, body := "") -> void:
 	if gone:
 		return
-	var bytes := (Json.stringify(header) + "\n" + body).to_utf8_buffer()
+	var bytes := (HyJson.stringify(header) + "\n" + body).to_utf8_buffer()
 	var size := bytes.size()
 	_outgoing.append_array([size >> 24, size >> 16, size >> 8, size])
 	_outgoing.append_array(bytes)

@@ -2,7 +2,7 @@
 extends RefCounted
 ## JSON that keeps what Godot's own loses: integers of 64 bits, and control characters.
 
-const Problem := preload("../problem.gd")
+const HyProblem := preload("../problem.gd")
 
 static var _needs_escapes := RegEx.create_from_string(r"[\x01-\x1f]|\\v")
 static var _long_integers := RegEx.create_from_string(
@@ -13,16 +13,16 @@ static var _validator := JSON.new()
 
 static func parse(text: String) -> Variant:
 	if text.contains("\\u0000") and text.replace("\\\\", "").contains("\\u0000"):
-		return Problem.report("Godot's strings cannot hold the character U+0000.")
+		return HyProblem.report("Godot's strings cannot hold the character U+0000.")
 	for integer: RegExMatch in _long_integers.search_all(text):
 		var digits := integer.get_string(2)
 		if (
 			digits.length() > 19
 			or digits > ("9223372036854775808" if integer.get_string(1) else "9223372036854775807")
 		):
-			return Problem.report("%s does not fit in Godot's 64-bit integers." % integer.get_string())
+			return HyProblem.report("%s does not fit in Godot's 64-bit integers." % integer.get_string())
 	if _validator.parse(text) != OK:
-		return Problem.report("Godot cannot read the arguments: %s." % _validator.get_error_message())
+		return HyProblem.report("Godot cannot read the arguments: %s." % _validator.get_error_message())
 	# JSON is a subset of Godot's own notation, whose parser tells integers from floats. That parser can also
 	# make objects, so it sees nothing but JSON.
 	return str_to_var(text)

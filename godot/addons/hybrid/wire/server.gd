@@ -5,8 +5,8 @@ extends RefCounted
 ## The main thread reads the sockets itself when it wants work, so no call waits for a switch of threads.
 ## A second thread reads them too, so that pings are answered and requests withdrawn while the first is busy.
 
-const Client := preload("client.gd")
-const Endpoint := preload("endpoint.gd")
+const HyClient := preload("client.gd")
+const HyEndpoint := preload("endpoint.gd")
 
 const FEATURES: PackedStringArray = ["tools_only", "changes", "picture", "describe", "quit"]
 const REQUESTS: PackedStringArray = ["call", "commit", "rollback", "changes", "picture", "describe", "quit"]
@@ -16,15 +16,15 @@ const WATCH_MSEC := 50
 var listening := false
 var connected := false
 ## The client whose script is under way. The requests of others wait.
-var holder: Client
+var holder: HyClient
 ## When the main thread last looked for work, or -1 while it is doing some.
 var idle_since := Time.get_ticks_msec()
 
 var _listener := TCPServer.new()
-var _secret := Client.new_token()
+var _secret := HyClient.new_token()
 var _announcement: String
-var _endpoint: Endpoint
-var _clients: Array[Client] = []
+var _endpoint: HyEndpoint
+var _clients: Array[HyClient] = []
 var _requests: Array[Dictionary] = []
 var _lock := Mutex.new()
 var _watcher := Thread.new()
@@ -33,13 +33,13 @@ var _watcher := Thread.new()
 func _init(announcement: String) -> void:
 	_announcement = announcement
 	if _listener.listen(0, "127.0.0.1") == OK:
-		_endpoint = Endpoint.new(Client.PROTOCOL, _listener.get_local_port(), _secret)
+		_endpoint = HyEndpoint.new(HyClient.PROTOCOL, _listener.get_local_port(), _secret)
 		listening = _endpoint.write()
 	if listening:
 		_watcher.start(_watch)
 	else:
 		_listener.stop()
-		push_error("Hybrid cannot listen on 127.0.0.1, or cannot make %s private." % Endpoint.FOLDER)
+		push_error("Hybrid cannot listen on 127.0.0.1, or cannot make %s private." % HyEndpoint.FOLDER)
 
 
 ## The next request of the holder, or of anyone if there is none. Its client is under "client".
@@ -60,7 +60,7 @@ func take() -> Dictionary:
 
 
 func answer(request: Dictionary, header: Dictionary, body: String) -> void:
-	var client: Client = request["client"]
+	var client: HyClient = request["client"]
 	header["id"] = request["id"]
 	_lock.lock()
 	client.send(header, body)
@@ -76,7 +76,7 @@ func close(rolled_back: bool) -> void:
 	_watcher.wait_to_finish()
 	_endpoint.remove()
 	_listener.stop()
-	for client: Client in _clients:
+	for client: HyClient in _clients:
 		if client.trusted:
 			client.send({"type": "closing", "id": 0, "rolled_back": rolled_back})
 		client.drop()
@@ -89,8 +89,8 @@ func _watch() -> void:
 		_lock.lock()
 		_admit()
 		_clients.map(_read)
-		_clients = _clients.filter(func(client: Client) -> bool: return not client.gone)
-		connected = _clients.any(func(client: Client) -> bool: return client.trusted)
+		_clients = _clients.filter(func(client: HyClient) -> bool: return not client.gone)
+		connected = _clients.any(func(client: HyClient) -> bool: return client.trusted)
 		_lock.unlock()
 		rounds += 1
 		if restoring and rounds % 20 == 0:
@@ -100,18 +100,18 @@ func _watch() -> void:
 
 ## The oldest stranger goes, so that idle connections cannot lock the owner out.
 func _admit() -> void:
-	var strangers := _clients.filter(func(client: Client) -> bool: return not client.trusted)
+	var strangers := _clients.filter(func(client: HyClient) -> bool: return not client.trusted)
 	for _index: int in MOST_STRANGERS:
 		var peer := _listener.take_connection()
 		if peer == null:
 			return
-		_clients.append(Client.new(peer))
+		_clients.append(HyClient.new(peer))
 		strangers.append(_clients[-1])
 		if strangers.size() > MOST_STRANGERS:
 			strangers.pop_front().drop()
 
 
-func _read(client: Client) -> void:
+func _read(client: HyClient) -> void:
 	var frame := client.receive()
 	while frame:
 		var type: String = frame["type"]
@@ -128,7 +128,7 @@ func _read(client: Client) -> void:
 		_requests = _requests.filter(func(request: Dictionary) -> bool: return request["client"] != client)
 
 
-func _signal(client: Client, frame: Dictionary) -> void:
+func _signal(client: HyClient, frame: Dictionary) -> void:
 	var idle_seconds := 0.0 if idle_since < 0 else (Time.get_ticks_msec() - idle_since) / 1000.0
 	match frame:
 		{"type": "ping", ..}:
@@ -143,7 +143,7 @@ func _signal(client: Client, frame: Dictionary) -> void:
 
 
 ## If the request has not started, says so. It then never does, unless it is a rollback.
-func _withdraw(client: Client, id: int, idle_seconds: float) -> void:
+func _withdraw(client: HyClient, id: int, idle_seconds: float) -> void:
 	for index: int in _requests.size():
 		if _requests[index]["client"] == client and _requests[index]["id"] == id:
 			if _requests[index]["type"] != "rollback":
