@@ -23,6 +23,10 @@ def find_godot():
 
 def make_project(folder):
     shutil.copytree(TEMPLATE, folder, dirs_exist_ok=True)
+    return install_plugin(folder)
+
+
+def install_plugin(folder):
     for path, content in install_files(folder).items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)

@@ -2,6 +2,9 @@
 extends EditorExportPlugin
 ## Keeps the plug-in out of exported games.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyFiles := preload("values/files.gd")
 
 

@@ -2,6 +2,9 @@
 extends Logger
 ## Hears the editor's log, from any thread. Godot reports a refused value or a script's error only there.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyFiles := preload("values/files.gd")
 
 const MOST_ENTRIES := 1000

@@ -3,6 +3,9 @@ extends EditorPlugin
 ## Connects the editor to Hybrid. `wire/` speaks the protocol, `runner.gd` serves the requests, `tools/` are
 ## what scripts call, and `undo/` makes each script one step of the editor's history.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyExportFilter := preload("export_filter.gd")
 const HyRunner := preload("runner.gd")
 const HyStatus := preload("status.gd")
@@ -36,5 +39,5 @@ func _process(_delta: float) -> void:
 		_runner = HyRunner.new(self)
 	# Godot runs frames from inside an import, a load or a save, to draw its progress. No call belongs there.
 	if not _progress_dialogs.any(func(dialog: Node) -> bool: return dialog.get("visible")):
-		_runner.pump()
 		_status.display(_runner.state(), _runner.last_script)
+		await _runner.pump()

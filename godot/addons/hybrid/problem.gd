@@ -3,6 +3,9 @@ extends RefCounted
 ## What the call under way has to say besides its result. GDScript has no exceptions, so a function reports
 ## its problem here and returns, and its callers look at `text` before they change anything more.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const MOST_NOTES := 10
 
 ## Why the call failed, or nothing.

@@ -2,6 +2,9 @@
 extends RefCounted
 ## Serves Hybrid's requests on the main thread, one client's script at a time.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyDescription := preload("values/description.gd")
 const HyJson := preload("wire/json.gd")
 const HyLog := preload("log.gd")

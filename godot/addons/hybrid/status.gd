@@ -2,6 +2,9 @@
 extends Label
 ## The label in the editor's top bar: whether Hybrid is connected, and what ran last.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 enum HyState { FAILED, WAITING, CONNECTED, RUNNING }
 
 const WORDS: PackedStringArray = ["cannot listen", "not connected", "connected", "running a script"]

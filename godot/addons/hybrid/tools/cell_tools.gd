@@ -2,6 +2,9 @@
 extends "group.gd"
 ## The cells of a GridMap in 3D and of a TileMapLayer in 2D, and what they can hold.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyGeometry := preload("../view/geometry.gd")
 
 const CELL2 := {"type": "array", "items": INTEGER, "minItems": 2, "maxItems": 2}

@@ -2,6 +2,9 @@
 extends RefCounted
 ## What the groups of tools share. Each declares its tools in `_declare`, and has a method for each.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyClasses := preload("../values/classes.gd")
 const HyDecoder := preload("../values/decoder.gd")
 const HyEncoder := preload("../values/encoder.gd")

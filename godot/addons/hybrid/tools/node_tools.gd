@@ -2,6 +2,9 @@
 extends "group.gd"
 ## Finding, adding, moving and removing nodes, and their groups and signals.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyCopier := preload("../values/copier.gd")
 
 const FROM_ELSEWHERE := "'%s' comes from an instanced or inherited scene, so Godot cannot save %s here."

@@ -2,6 +2,9 @@
 extends "group.gd"
 ## Reading and setting properties, and calling methods.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyLog := preload("../log.gd")
 
 const SET_PROPERTIES := """Set properties of a node, in the order given. Each is checked before it is set.

@@ -2,6 +2,9 @@
 extends "group.gd"
 ## Opening, making, saving and listing scenes.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyLog := preload("../log.gd")
 const HyPicture := preload("../view/picture.gd")
 

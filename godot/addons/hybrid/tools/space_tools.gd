@@ -2,6 +2,9 @@
 extends "group.gd"
 ## Where things are.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyGeometry := preload("../view/geometry.gd")
 
 

@@ -2,6 +2,9 @@
 extends RefCounted
 ## One tool. Its name, its parameters' types and their defaults are those of the method that handles it.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyDecoder := preload("../values/decoder.gd")
 const HyProblem := preload("../problem.gd")
 

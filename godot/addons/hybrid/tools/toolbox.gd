@@ -2,6 +2,9 @@
 extends RefCounted
 ## All the tools: what is announced of them, and how one is called.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyCellTools := preload("cell_tools.gd")
 const HyEditorTools := preload("editor_tools.gd")
 const HyFileTools := preload("file_tools.gd")

@@ -2,6 +2,9 @@
 extends RefCounted
 ## The net effect of a script on one scene. A node that it added and then deleted is in no list.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyNodes := preload("../values/nodes.gd")
 const HySceneEdit := preload("scene_edit.gd")
 const HySteps := preload("steps.gd")

@@ -2,6 +2,9 @@
 extends RefCounted
 ## Keeps properties and animation tracks pointing at their nodes when nodes are moved, renamed or deleted.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyClasses := preload("../values/classes.gd")
 const HyFiles := preload("../values/files.gd")
 const HyNodes := preload("../values/nodes.gd")

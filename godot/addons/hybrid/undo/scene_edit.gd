@@ -3,6 +3,9 @@ extends RefCounted
 ## One script's changes to one scene. They take effect at once, and are logged as steps. A commit gives this
 ## object to the editor's history, whose Undo and Redo then play the log.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyNodes := preload("../values/nodes.gd")
 const HySnapshot := preload("snapshot.gd")
 const HySteps := preload("steps.gd")

@@ -5,6 +5,9 @@ extends RefCounted
 ## Setting one property often changes others: `rotation` is stored as `transform`, and `anchors_preset` as
 ## eight numbers. So an exact undo compares and restores what is stored, not what was set.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyClasses := preload("../values/classes.gd")
 
 const MOST_PASSES := 4

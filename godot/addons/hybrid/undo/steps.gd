@@ -2,6 +2,9 @@
 extends RefCounted
 ## The few kinds of change that every tool is made of. Each can be applied backward and forward.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyProblem := preload("../problem.gd")
 const HySnapshot := preload("snapshot.gd")
 

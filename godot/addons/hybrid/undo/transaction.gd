@@ -2,6 +2,9 @@
 extends RefCounted
 ## The script that is under way: which scene it works on, and its edits to each scene until it ends.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyChanges := preload("changes.gd")
 const HyLinks := preload("links.gd")
 const HyProblem := preload("../problem.gd")

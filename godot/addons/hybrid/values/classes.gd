@@ -2,6 +2,9 @@
 extends RefCounted
 ## The engine's classes and the project's script classes, by name.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyFiles := preload("files.gd")
 const HyProblem := preload("../problem.gd")
 

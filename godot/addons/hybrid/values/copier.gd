@@ -3,6 +3,9 @@ extends RefCounted
 ## Copies a branch as saving and loading it would. `Node.duplicate` loses an instance's link to its scene's
 ## defaults, so that the copy would be saved with every property as an override.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyNodes := preload("nodes.gd")
 const HySceneEdit := preload("../undo/scene_edit.gd")
 const HySnapshot := preload("../undo/snapshot.gd")

@@ -4,6 +4,9 @@ extends RefCounted
 ##
 ## `info` is what Godot declares of a property, and `label` names the value in an error.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyClasses := preload("classes.gd")
 const HyEncoder := preload("encoder.gd")
 const HyProblem := preload("../problem.gd")

@@ -2,6 +2,9 @@
 extends RefCounted
 ## What `read_tools` says of a class. Hybrid writes it out in the script's language.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyClasses := preload("classes.gd")
 const HyDecoder := preload("decoder.gd")
 const HyEncoder := preload("encoder.gd")

@@ -2,6 +2,9 @@
 extends RefCounted
 ## Turns Godot's values into JSON's, in the forms that `decoder.gd` takes back.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyClasses := preload("classes.gd")
 const HyNodes := preload("nodes.gd")
 

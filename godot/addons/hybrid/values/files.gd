@@ -2,6 +2,9 @@
 extends RefCounted
 ## The project's files: which paths a script may name, and what is in them.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyProblem := preload("../problem.gd")
 
 const PLUGIN_FOLDER := "res://addons/hybrid/"

@@ -2,6 +2,9 @@
 extends RefCounted
 ## The nodes of a scene, by their paths from its root.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyProblem := preload("../problem.gd")
 
 ## The last number given to each name, for each parent, so that naming the thousandth copy is quick.

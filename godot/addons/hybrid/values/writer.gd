@@ -2,6 +2,9 @@
 extends "decoder.gd"
 ## Sets the properties of one node and of the resources in it, each checked against what Godot declares.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyFiles := preload("files.gd")
 const HyLog := preload("../log.gd")
 const HyNodes := preload("nodes.gd")

@@ -2,6 +2,9 @@
 extends RefCounted
 ## What a scene shows, as meshes and boxes. This needs no physics, so it also knows models with no collision.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyEncoder := preload("../values/encoder.gd")
 const HyTool := preload("../tools/tool.gd")
 

@@ -2,6 +2,9 @@
 extends RefCounted
 ## Draws the open scene through a viewport of its own, so that the user's view stays as it is.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyGeometry := preload("geometry.gd")
 const HySceneEdit := preload("../undo/scene_edit.gd")
 

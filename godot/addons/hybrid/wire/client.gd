@@ -2,6 +2,9 @@
 extends RefCounted
 ## One connection: its frames, and the proof that each side knows the secret. Nothing here blocks.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyJson := preload("json.gd")
 
 const PROTOCOL := 1

@@ -2,6 +2,9 @@
 extends RefCounted
 ## `.hybrid/editor.json` in the project: the port and the secret, for the user's eyes only.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const FOLDER := "res://.hybrid"
 const PATH := FOLDER + "/editor.json"
 const OWNER_ONLY := FileAccess.UNIX_READ_OWNER | FileAccess.UNIX_WRITE_OWNER

@@ -2,6 +2,9 @@
 extends RefCounted
 ## JSON that keeps what Godot's own loses: integers of 64 bits, and control characters.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyProblem := preload("../problem.gd")
 
 static var _needs_escapes := RegEx.create_from_string(r"[\x01-\x1f]|\\v")

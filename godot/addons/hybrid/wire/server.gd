@@ -5,6 +5,9 @@ extends RefCounted
 ## The main thread reads the sockets itself when it wants work, so no call waits for a switch of threads.
 ## A second thread reads them too, so that pings are answered and requests withdrawn while the first is busy.
 
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
 const HyClient := preload("client.gd")
 const HyEndpoint := preload("endpoint.gd")
 
