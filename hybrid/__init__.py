@@ -18,7 +18,10 @@ if TYPE_CHECKING:
     from hybrid.catalog.source import Source as Source
     from hybrid.catalog.source import Transaction as Transaction
     from hybrid.catalog.tool import Tool as Tool
+    from hybrid.catalog.verdict import Verdict as Verdict
+    from hybrid.changes.changeset import Change as Change
     from hybrid.changes.changeset import Changes as Changes
+    from hybrid.changes.files import FileChange as FileChange
     from hybrid.dispatch.journal import Call as Call
     from hybrid.dispatch.limits import Limits as Limits
     from hybrid.dispatch.listener import Listener as Listener
@@ -38,6 +41,9 @@ _HOMES = {
     "AgentResult": "agent.transcript",
     "AttachedEditor": "sources.attach.editor",
     "Call": "dispatch.journal",
+    "Change": "changes.changeset",
+    "FileChange": "changes.files",
+    "Verdict": "catalog.verdict",
     "Changes": "changes.changeset",
     "Editor": "editor",
     "Executor": "executor",

@@ -1,12 +1,14 @@
 """A run, as tools, sources and listeners see it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
 from hybrid.catalog.image import Image
+from hybrid.catalog.verdict import Verdict
 from hybrid.changes.changeset import Changes
+from hybrid.changes.files import FileChange
 
 T = TypeVar("T")
 
@@ -33,6 +35,26 @@ class RunContext(Protocol):
     def show(self, image: Image) -> None:
         """Add a picture to the result."""
 
+    def keep_film(self, film: Image) -> None:
+        """Add an animation to the result, for people and the history. The model does not get it."""
+
+    def at_end(self, callback: Callable[[], object]) -> None:
+        """Call it once the script that is running has ended, however it ends, and before any commit."""
+
+    def review_code(self) -> None:
+        """Call it from a tool that is about to run the project's code.
+
+        If the owner wants to see new code before it runs, they are shown all that the script has written and
+        they have not seen. If they refuse, the run is stopped.
+        """
+
+    def make_irreversible(self, reason: str, files: Sequence[FileChange] = ()) -> None:
+        """Call it from an undoable tool, before it does something that no rollback could take back.
+
+        From then on the call counts as irreversible. The owner may be asked first, and is then shown `reason`
+        and the `files` that are about to be written. Raises ToolError after a refusal, or in a dry run.
+        """
+
     def progress(self, message: str) -> None:
         """Tell the listeners how far a long call has come. This also restarts `Limits.call_seconds`."""
 
@@ -51,6 +73,12 @@ class RunContext(Protocol):
 
     def abort(self, reason: str) -> None:
         """Stop the run with a `host` error, which no script can catch."""
+
+    def try_script(self, code: str, language: str = "python", name: str = "") -> Verdict:
+        """Run another script on this run's present state, as a dry run that takes back only its own changes.
+
+        It has its own variables, output and limits. The verdict has its text and its last film.
+        """
 
     def run_script(self, code: str, language: str = "python", args: Mapping[str, Any] | None = None) -> Any:
         """Run another script within this run's transactions, rules and limits, and return its value.

@@ -1,11 +1,13 @@
 """What it takes to bring an application's tools, and its undo, to a registry."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 from hybrid.catalog.context import RunContext
+from hybrid.catalog.errors import ToolError
 from hybrid.catalog.image import Image
 from hybrid.catalog.tool import Tool
+from hybrid.catalog.verdict import Verdict
 from hybrid.changes.changeset import Changes
 
 
@@ -23,6 +25,17 @@ class Transaction(Protocol):
     def rollback(self) -> object:
         """Put everything back, or raise an exception that says why that cannot be done."""
 
+    def prepare_commit(self) -> None:
+        """The script has succeeded: do all that can still fail, in a way that `rollback` takes back.
+
+        It comes before `changes` and the review, in a dry run too. An exception fails the script.
+        """
+        return
+
+    def savepoint(self) -> Callable[[], object] | None:
+        """A function that takes back only what is done from now on, or None if there can be none."""
+        return None
+
     def covers(self, tool: Tool) -> bool:
         """Whether it takes back this tool's undoable calls. A source's is asked only about its own tools."""
         return True
@@ -39,6 +52,11 @@ class Transaction(Protocol):
 @runtime_checkable
 class Source(Protocol):
     """Tools that live elsewhere and may change. Derive from it, and write `list_tools`."""
+
+    @property
+    def name(self) -> str:
+        """The history files its change sets under this name, so it must be the same after a restart."""
+        return type(self).__name__
 
     def list_tools(self) -> Sequence[Tool]:
         """Asked before every run, so it should be cheap, and give the same objects until they change."""
@@ -64,6 +82,25 @@ class Source(Protocol):
     def transactions(self, context: RunContext) -> Sequence[Transaction]:
         """The transactions of one run. It must not wait, since that run may not have its turn yet."""
         return ()
+
+    def check(self, context: RunContext) -> Sequence[Verdict]:
+        """Judge a script that has succeeded and changed something, before it is reviewed and kept."""
+        return ()
+
+    def revert(self, changes: Changes, context: RunContext) -> None:
+        """Take back a past run's change set, inside this run's transaction, and keep later work.
+
+        Raises ToolError, which names the collision, if that cannot be done.
+        """
+        raise ToolError(f"{self.name} cannot revert runs. Use its own undo.")
+
+    def draw(self, changes: Changes, later: Iterable[Changes], context: RunContext) -> Mapping[str, Image]:
+        """A picture of each scene of a change set, before and after it, by the scene's name.
+
+        The change set is this run's own, or a past run's. `later` are those kept since, newest first.
+        Raises ToolError, which says why, if it could draw them but cannot just now.
+        """
+        return {}
 
     def csharp_engine(self, allow: Sequence[str]) -> Any:
         """What runs C# inside the application, or None if snippets run in Hybrid's own host."""

@@ -1,34 +1,116 @@
-"""What a run has changed, in words for a person."""
+"""The change set: all that a run has changed. Results, reviews, the history and reverting all read it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, get_args
+
+from hybrid.changes.files import FileChange, Kind
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _MOST_NAMED = 6
 _LONGEST_LINE = 80
 
 
 @dataclass(frozen=True)
-class Changes:
-    """One line of text for each object that was added, changed or removed."""
+class Change:
+    """One thing that was added, changed or removed, such as a node or a setting."""
 
-    added: Sequence[str] = ()
-    changed: Sequence[str] = ()
-    removed: Sequence[str] = ()
+    kind: Kind
+    name: str
+    type: str = ""
+    """What it is, such as "Area3D" or "setting"."""
+    values: Mapping[str, tuple[Any, Any]] = field(default_factory=dict)
+    """The old and the new value of each property, as JSON data. None stands for no value, or the default."""
+    scene: str = ""
+    """The scene, or other document, that holds it."""
+    id: str = ""
+    """What scripts call it, if that is not its name."""
+
+    def __str__(self) -> str:
+        aside = self.id or (self.type if self.kind != "changed" else "")
+        line = f"{self.name} ({aside})" if aside else self.name
+        return f"{line}: {', '.join(self.values)}" if self.kind == "changed" and self.values else line
+
+
+@dataclass(frozen=True, init=False)
+class Changes:
+    """What a run has changed.
+
+    Args:
+        added: Names of what is new. Like `changed` and `removed`, it is short for entries with no values.
+        entries: The things that differ, with their old and new values.
+        files: The files that differ.
+        problems: Faults that the changes have newly caused, each with its file and line.
+        record: Whatever else the source needs to revert or draw the changes later. Give it a version.
+    """
+
+    entries: tuple[Change, ...]
+    files: tuple[FileChange, ...]
+    problems: tuple[str, ...]
+    record: bytes = field(repr=False)
+
+    def __init__(
+        self,
+        added: Iterable[str] = (),
+        changed: Iterable[str] = (),
+        removed: Iterable[str] = (),
+        *,
+        entries: Iterable[Change] = (),
+        files: Iterable[FileChange] = (),
+        problems: Iterable[str] = (),
+        record: bytes = b"",
+    ) -> None:
+        lists = zip(KINDS, (added, changed, removed), strict=True)
+        named = [Change(kind, name) for kind, names in lists for name in names]
+        vars(self).update(
+            entries=(*named, *entries), files=tuple(files), problems=tuple(problems), record=record
+        )
+
+    @property
+    def added(self) -> list[str]:
+        return self.lines("added")
+
+    @property
+    def changed(self) -> list[str]:
+        return self.lines("changed")
+
+    @property
+    def removed(self) -> list[str]:
+        return self.lines("removed")
+
+    @property
+    def scenes(self) -> list[str]:
+        return list(dict.fromkeys(entry.scene for entry in self.entries))
+
+    def lines(self, kind: Kind) -> list[str]:
+        """One line for each entry of that kind. They name their scenes if there are several."""
+        several = len(self.scenes) > 1
+        chosen = (entry for entry in self.entries if entry.kind == kind)
+        return [f"{entry.scene}: {entry}" if several and entry.scene else str(entry) for entry in chosen]
 
     def to_dict(self) -> dict[str, list[str]]:
-        return {"added": list(self.added), "changed": list(self.changed), "removed": list(self.removed)}
+        return {kind: self.lines(kind) for kind in KINDS}
 
     def __add__(self, other: "Changes") -> "Changes":
+        """Both together, for showing. A record belongs to one source, so the sum has none."""
         return Changes(
-            [*self.added, *other.added], [*self.changed, *other.changed], [*self.removed, *other.removed]
+            entries=self.entries + other.entries,
+            files=self.files + other.files,
+            problems=self.problems + other.problems,
         )
 
     def __bool__(self) -> bool:
-        return bool(self.added or self.changed or self.removed)
+        return bool(self.entries or self.files)
 
     def __str__(self) -> str:
-        kinds = [f"{len(lines)} {kind}: {_some(lines)}" for kind, lines in self.to_dict().items() if lines]
-        return "\n".join(kinds) or "no changes"
+        """A summary of a few lines."""
+        lists = self.to_dict()
+        for kind in KINDS:
+            paths = [file.path for file in self.files if file.kind == kind]
+            lists[f"file{'s' * (len(paths) > 1)} {kind}"] = paths
+        summary = [f"{len(lines)} {what}: {_some(lines)}" for what, lines in lists.items() if lines]
+        return "\n".join(summary) or "no changes"
 
 
 def _some(lines: Sequence[str]) -> str:

@@ -116,7 +116,8 @@ class Job:
     def _attempt(self) -> Outcome:
         run = self.run
         try:
-            outcome = self._execute()
+            with run.endings:
+                outcome = self._execute()
         except Stopped:
             outcome = Outcome()
         except HostError as error:

@@ -133,6 +133,7 @@ class Journal:
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.images: list[Image] = []
+        self.films: list[Image] = []
         self.notes: list[str] = []
         """Sentences for the model, shown with the result."""
         self.acts_directly = False

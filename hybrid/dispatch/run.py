@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import Any, NoReturn, Protocol, TypeVar
 
@@ -59,6 +59,7 @@ class Run(RunContext):
         self.asker: Asker | None = None
         """How to reach the person behind this run, if not in the executor's usual way."""
         self.data = {}
+        self.endings = ExitStack()
         self.journal = Journal()
         self.started = False
         self.stopped_at = 0.0
@@ -116,6 +117,12 @@ class Run(RunContext):
 
     def show(self, image: Image) -> None:
         self.journal.images.append(image)
+
+    def keep_film(self, film: Image) -> None:
+        self.journal.films.append(film)
+
+    def at_end(self, callback: Callable[[], object]) -> None:
+        self.endings.callback(callback)
 
     def progress(self, message: str) -> None:
         self.renewed_at = time.perf_counter()

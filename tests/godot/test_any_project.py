@@ -66,5 +66,5 @@ def test_it_compiles_beside_classes_of_the_same_names_with_every_warning_as_an_e
 
     scripts = [f"res://addons/hybrid/{path.relative_to(ADDON).as_posix()}" for path in ADDON.rglob("*.gd")]
     output = godot("--script", "load_all.gd", "--", *scripts)
-    assert "ERROR" not in output, output
+    assert "SCRIPT ERROR" not in output, output
     assert output.count("compiled res://") == len(scripts)

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hybrid.catalog.context import RunContext
-from hybrid.catalog.errors import OutcomeUnknownError, ToolError
 from hybrid.catalog.source import Source, Transaction
 from hybrid.catalog.tool import Tool, tool_from_schema
-from hybrid.dispatch.errors import HostError, Stopped
+from hybrid.dispatch.errors import HostError
 from hybrid.sources.attach import classes
 from hybrid.sources.attach.finder import Finder
-from hybrid.sources.attach.frames import MOST_BODY_BYTES, Frame
+from hybrid.sources.attach.godot.installation import PROJECT_FILE
 from hybrid.sources.attach.godot.launcher import Launcher
+from hybrid.sources.attach.godot.parts import parts
 from hybrid.sources.attach.handshake import Announcement
-from hybrid.sources.attach.request import LostError, Request
-from hybrid.sources.attach.transaction import EditorTransaction
+from hybrid.sources.attach.link import Link
+from hybrid.sources.attach.request import Request
 
 if TYPE_CHECKING:
     from hybrid.dispatch.engine import Engine
@@ -54,6 +54,8 @@ class AttachedEditor(Source):
             raise NotADirectoryError(f"Cannot attach to an editor in {folder}: there is no such folder.")
         self._finder = Finder(folder, reload_seconds, Launcher(folder) if launch else None)
         self._stall_seconds = stall_seconds
+        self._link = Link(folder, self._finder, stall_seconds)
+        self._parts = parts(self._link) if (folder / PROJECT_FILE).is_file() else []
         self._listed: tuple[Announcement, list[Tool]] | None = None
         try:
             (self._finder.wait_for_first if wait else self._finder.search_in_background)()
@@ -84,8 +86,9 @@ class AttachedEditor(Source):
         editor, listed = self._finder.latest.announcement, self._listed
         if listed is None or listed[0] is not editor:
             same = listed[1] if listed and listed[0].tools == editor.tools else None
-            listed = self._listed = editor, list(map(self._tool, editor.tools)) if same is None else same
-        return listed[1]
+            offered = [spec for spec in editor.tools if not spec.get("internal")]
+            listed = self._listed = editor, list(map(self._tool, offered)) if same is None else same
+        return [*listed[1], *(tool for part in self._parts for tool in part.list_tools())]
 
     def describe(self, name: str, language: str) -> str:
         """One of the editor's classes, if it can describe them."""
@@ -108,16 +111,12 @@ class AttachedEditor(Source):
         self._finder.refresh(context)
 
     def transactions(self, context: RunContext) -> Sequence[Transaction]:
-        context.data[self] = EditorTransaction(context, self._finder, self._stall_seconds)
-        return [context.data[self]]
-
-    def begin(self) -> None:
-        """Does nothing, and nor do `commit` and `rollback`: each run gets its own from `transactions`."""
-
-    commit = rollback = begin
+        return [self._link.transaction(context)]
 
     def close(self) -> None:
         """Disconnect. The editor rolls back a script that is under way."""
+        for part in self._parts:
+            part.close()
         self._finder.close()
 
     def csharp_engine(self, allow: Sequence[str]) -> "Engine | None":
@@ -125,40 +124,13 @@ class AttachedEditor(Source):
             return None
         from hybrid.sources.attach.engine import AttachedEngine
 
-        return AttachedEngine(self._finder, self._transaction_of, allow)
+        return AttachedEngine(self._finder, self._link.transaction, allow)
 
     @property
     def _runs_csharp(self) -> bool:
         return self._finder.found is not None and "tools_only" not in self._finder.found.announcement.features
 
-    def _transaction_of(self, context: RunContext) -> EditorTransaction:
-        transaction: EditorTransaction = context.data[self]
-        return transaction
-
     def _tool(self, spec: dict[str, Any]) -> Tool:
-        handler = functools.partial(self._call, spec["name"], spec["effect"] != "read")
+        handler = functools.partial(self._link.call, spec["name"], changes=spec["effect"] != "read")
         effect, group, pinned = spec["effect"], spec["group"], spec.get("pinned", False)
         return tool_from_schema(spec, handler, effect=effect, group=group, pinned=pinned, takes_context=True)
-
-    def _call(self, name: str, changes: bool, arguments: dict[str, Any], context: RunContext) -> Any:
-        body = json.dumps(arguments).encode()
-        if len(body) > MOST_BODY_BYTES:
-            raise ToolError(f"The editor takes at most {MOST_BODY_BYTES:,} bytes of arguments.")
-
-        def perform(request: Request) -> Frame:
-            request.send("call", body, tool=name)
-            return request.receive()
-
-        transaction = self._transaction_of(context)
-        try:
-            answer = transaction.ask(changes, perform)
-        except HostError as error:
-            # A script that caught this and went on would build on changes that may be gone.
-            context.abort(str(error))
-            raise OutcomeUnknownError(str(error)) if isinstance(error, LostError) else Stopped from None
-        transaction.pass_on_notes(answer)
-        if picture := answer.picture:
-            context.show(picture)
-        if answer.type == "error":
-            raise ToolError(answer.text)
-        return json.loads(answer.body)

@@ -13,6 +13,7 @@ const MOST_TILES := 16384
 
 
 func _declare() -> void:
+	_name = "cells"
 	var tool := _offer(
 		add_grid_item, UNDOABLE, "Add a model to a GridMap's mesh library. Returns its item id."
 	)

@@ -5,15 +5,13 @@ extends "group.gd"
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
-const HyLog := preload("../log.gd")
 const HyPicture := preload("../view/picture.gd")
 
 const LEVELS: PackedStringArray = ["info", "warning", "error"]
 
-var editor_log: HyLog
-
 
 func _declare() -> void:
+	_name = "editor"
 	var fields := {
 		"version": TEXT,
 		"project_name": TEXT,
@@ -75,7 +73,7 @@ func select_nodes(paths: PackedStringArray) -> void:
 func read_log(level := "warning", after := 0, limit := 50) -> Array:
 	var counts := func(entry: Dictionary) -> bool:
 		return entry["number"] > after and LEVELS.find(entry["level"]) >= LEVELS.find(level)
-	var entries := editor_log.entries().filter(counts)
+	var entries := _log.entries().filter(counts)
 	return entries.slice(maxi(entries.size() - limit, 0))
 
 

@@ -6,12 +6,12 @@ extends "group.gd"
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
 const HyGeometry := preload("../view/geometry.gd")
-const HyLog := preload("../log.gd")
 
 const MOST_READ_BYTES := 1 << 20
 
 
 func _declare() -> void:
+	_name = "files"
 	var file := record("ProjectFile", {"path": TEXT, "type": TEXT})
 	var tool := _offer_pages(
 		find_files, "Search the project's assets: models, scenes, scripts...", "files", file

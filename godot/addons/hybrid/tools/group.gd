@@ -9,6 +9,7 @@ const HyClasses := preload("../values/classes.gd")
 const HyDecoder := preload("../values/decoder.gd")
 const HyEncoder := preload("../values/encoder.gd")
 const HyFiles := preload("../values/files.gd")
+const HyLog := preload("../log.gd")
 const HyNodes := preload("../values/nodes.gd")
 const HyProblem := preload("../problem.gd")
 const HySteps := preload("../undo/steps.gd")
@@ -29,12 +30,14 @@ const NODE_FIELDS := {"path": TEXT, "name": TEXT, "type": TEXT}
 
 var tools: Array[HyTool] = []
 
+## The group in which `_offer` puts tools. `_declare` sets it first.
 var _name: String
+var _log: HyLog
 var _transaction: HyTransaction
 
 
-func _init(name: String, transaction: HyTransaction) -> void:
-	_name = name
+func _init(transaction: HyTransaction, editor_log: HyLog) -> void:
+	_log = editor_log
 	_transaction = transaction
 	_declare()
 

@@ -5,8 +5,6 @@ extends "group.gd"
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
-const HyLog := preload("../log.gd")
-
 const SET_PROPERTIES := """Set properties of a node, in the order given. Each is checked before it is set.
 A vector is [x, y, z] or {"x": ...}, a color "#rrggbb" or [r, g, b, a], and an enum a number or its label.
 A resource is a file's path, or a new one: {"mesh": {"type": "BoxMesh", "size": [1, 2, 1]}}.
@@ -17,6 +15,7 @@ const NOT_READS := "^(duplicate|create_|make_|bake_|update_|debug_)"
 
 
 func _declare() -> void:
+	_name = "properties"
 	var connection := record("Connection", {"signal_name": TEXT, "target": TEXT, "method": TEXT})
 	var fields := {
 		"properties": {"type": "object"},
@@ -29,9 +28,9 @@ func _declare() -> void:
 		get_node, READ, "Inspect a node: its properties, children's names, groups and signals."
 	)
 	tool.takes("properties", "Only these, such as global_position or mesh:size. By default, the inspector's.")
-	tool.returns(record("NodeDetails", NODE_FIELDS.merged(fields)))
+	tool.returns(record("NodeDetails", NODE_FIELDS.merged(fields))).pin()
 
-	_offer(set_properties, UNDOABLE, SET_PROPERTIES)
+	_offer(set_properties, UNDOABLE, SET_PROPERTIES).pin()
 	_offer(attach_script, UNDOABLE, "Attach a script file to a node, or with no `script` detach its script.")
 
 	tool = _offer(read_method, READ, "Call an engine method of a node that only reads, such as to_global.")

@@ -5,13 +5,13 @@ extends "group.gd"
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
-const HyLog := preload("../log.gd")
 const HyPicture := preload("../view/picture.gd")
 
 const EXTENSIONS: PackedStringArray = ["tscn", "scn"]
 
 
 func _declare() -> void:
+	_name = "scenes"
 	var scene := record("Scene", {"path": TEXT, "root_name": TEXT, "root_type": TEXT})
 	var tool := _offer(open_scene, READ, "Open a scene file, or switch to its tab. Later calls work on it.")
 	tool.returns(scene)

@@ -9,6 +9,7 @@ const HyGeometry := preload("../view/geometry.gd")
 
 
 func _declare() -> void:
+	_name = "space"
 	var description := "The box around what these nodes and their children show, in world space. Z is 0 in 2D."
 	_offer(get_bounds, READ, description).returns(optional(HyGeometry.BOUNDS))
 

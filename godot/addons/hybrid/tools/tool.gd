@@ -71,6 +71,18 @@ func returns(schema: Dictionary) -> RefCounted:
 	return self
 
 
+## The mode "auto" shows the model a pinned tool from the start.
+func pin() -> RefCounted:
+	spec["pinned"] = true
+	return self
+
+
+## Only Hybrid itself calls an internal tool. Scripts do not see it.
+func internal() -> RefCounted:
+	spec["internal"] = true
+	return self
+
+
 ## The handler's arguments, in its order.
 func arrange(given: Dictionary) -> Array:
 	var arguments := []

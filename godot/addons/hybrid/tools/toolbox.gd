@@ -1,20 +1,14 @@
 @tool
 extends RefCounted
-## All the tools: what is announced of them, and how one is called.
+## All the tools: what is announced of them, and how one is called. Each file `*_tools.gd` is a group.
 
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
-const HyCellTools := preload("cell_tools.gd")
-const HyEditorTools := preload("editor_tools.gd")
-const HyFileTools := preload("file_tools.gd")
+const HyFiles := preload("../values/files.gd")
 const HyGroup := preload("group.gd")
 const HyLog := preload("../log.gd")
-const HyNodeTools := preload("node_tools.gd")
 const HyProblem := preload("../problem.gd")
-const HyPropertyTools := preload("property_tools.gd")
-const HySceneTools := preload("scene_tools.gd")
-const HySpaceTools := preload("space_tools.gd")
 const HyTool := preload("tool.gd")
 const HyTransaction := preload("../undo/transaction.gd")
 
@@ -24,8 +18,6 @@ const INSTRUCTIONS := (
 	+ "Properties keep Godot's snake_case names in every language. "
 	+ "Changes stay in the editor until save_scene, which cannot be undone, so call it last."
 )
-## The mode "auto" shows the model these from the start.
-const PINNED: PackedStringArray = ["find_nodes", "get_node", "create_node", "set_properties", "delete_nodes"]
 
 var _transaction: HyTransaction
 var _groups: Array[HyGroup]
@@ -34,22 +26,12 @@ var _tools: Dictionary[String, HyTool] = {}
 
 func _init(transaction: HyTransaction, editor_log: HyLog) -> void:
 	_transaction = transaction
-	var editor_tools := HyEditorTools.new("editor", transaction)
-	editor_tools.editor_log = editor_log
-	_groups = [
-		HySceneTools.new("scenes", transaction),
-		HyNodeTools.new("nodes", transaction),
-		HyPropertyTools.new("properties", transaction),
-		HyFileTools.new("files", transaction),
-		HyCellTools.new("cells", transaction),
-		HySpaceTools.new("space", transaction),
-		editor_tools,
-	]
-	for group: HyGroup in _groups:
-		for tool: HyTool in group.tools:
-			_tools[tool.spec["name"]] = tool
-	for name: String in PINNED:
-		_tools[name].spec["pinned"] = true
+	var folder := HyFiles.PLUGIN_FOLDER + "tools/"
+	for file: String in DirAccess.get_files_at(folder):
+		if file.ends_with("_tools.gd"):
+			_groups.append(load(folder + file).new(transaction, editor_log))
+			for tool: HyTool in _groups[-1].tools:
+				_tools[tool.spec["name"]] = tool
 
 
 func announcement() -> Dictionary:

@@ -1,0 +1,1 @@
+"""Pictures, and what can be measured in them. Start at `source`."""

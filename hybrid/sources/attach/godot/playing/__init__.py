@@ -1,0 +1,1 @@
+"""Plays the game in a process of its own. Start at `source`."""

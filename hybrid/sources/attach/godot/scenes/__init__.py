@@ -1,0 +1,1 @@
+"""Scenes and resources as text: reading, comparing and merging them."""
