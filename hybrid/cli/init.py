@@ -209,7 +209,7 @@ def _ask_before_code(plan: "Plan", settings: SettingsFile, servers: Mapping[str,
     from hybrid.project.documents import with_value
     from hybrid.sources.mcp.profiles import code_rules
 
-    old = settings.values.get("ask", [])
+    old = plan.value_at(settings.path, ("ask",)) or []
     old = old if isinstance(old, list) else [old]
     rules = (rule for name, entry in servers.items() for rule in code_rules(name, entry) or ["*execute*"])
     if new := [rule for rule in dict.fromkeys(rules) if rule not in old]:

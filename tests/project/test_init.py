@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -169,6 +170,14 @@ def test_tools_that_run_code_need_approval_once_their_server_moves(hybrid, proje
     hybrid("init", "--yes")
     expected = b'# mine\r\nask = ["save*", "execute_blender_code"]\r\n[agent]\r\nmax-turns = 5\r\n'
     assert (project / "hybrid.toml").read_bytes() == expected
+
+
+def test_the_first_init_keeps_its_own_rules_when_a_server_moves(hybrid, project):
+    write(project / "project.godot", b"config_version=5\n")
+    write(project / ".mcp.json", {"mcpServers": {"blender": {"command": "uvx", "args": ["mcp-for-blender"]}}})
+    hybrid("init", "--yes")
+    asked = tomllib.loads((project / "hybrid.toml").read_text())["ask"]
+    assert asked == ["write_file", "call_method", "execute_blender_code"]
 
 
 def test_servers_stay_if_the_project_names_its_own_file_of_them(hybrid, project):
