@@ -2,6 +2,7 @@ import contextlib
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -10,11 +11,13 @@ from pathlib import Path
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client, types
+from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
 
 from hybrid import Editor
 from hybrid.cli import app
 from hybrid.history.store import FILE_NAME, Store
+from tests.support import require
 from tests.world import WAIT
 
 HYBRID = [sys.executable, "-m", "hybrid"]
@@ -166,3 +169,28 @@ def project(tmp_path):
     project = Project(folder)
     yield project
     project.store.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = require(shutil.which("chromium"), "Chromium")
+    expect.set_options(timeout=2000 * WAIT)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """After the test, it must have had no error in a script, broken no policy, and stayed on loopback."""
+    faults = []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
+        page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
+        yield page
+    assert faults == []
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)

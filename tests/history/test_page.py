@@ -5,42 +5,16 @@ import shutil
 import sys
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.godot.editors import GodotEditor, find_godot, make_project
-from tests.history.conftest import eventually
+from tests.history.conftest import button, eventually
 from tests.support import require
-from tests.world import WAIT
 
 BUILD = '# Build a farm\nplace_object("barn", [0, 0, 0])\nplace_object("tree", [9, 0, 0])'
 WELL = '# Dig a well\nplace_object("well", [-9, 0, 0])'
 MOVE = '# Move the {0}\nmove_objects([find_objects(name="{0}").objects[0].id], [0, 0, 5])'
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = require(shutil.which("chromium"), "Chromium")
-    expect.set_options(timeout=2000 * WAIT)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def page(browser):
-    """After the test, it must have had no error in a script, broken no policy, and stayed on loopback."""
-    faults = []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
-        yield page
-    assert faults == []
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def expect_picture(page):
@@ -133,8 +107,9 @@ def test_hybrid_review_answers_another_process_and_sees_a_question_withdrawn(pro
         result = model.start(BUILD)
         expect_picture(page)
         result.cancel()
-        expect(page.locator("main .badge").first).to_have_text("failed")
+        expect(page.locator(".decision")).to_contain_text("withdrawn")
         result = model.start(WELL)
+        page.locator(".item.waiting").click()
         button(page, "Approve").click()
         assert "Error" not in result.result() and list(project.objects()) == ["well"]
     assert project.opened_links() == []

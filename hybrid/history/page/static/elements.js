@@ -26,6 +26,7 @@ export function el(selector, ...children) {
 
 const spelt = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
+export const key = (letter) => el("kbd", { "aria-hidden": "true" }, letter.toUpperCase());
 export const number = (n) => n.toLocaleString("en");
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 export const language = (run) => LANGUAGES[run.language] ?? run.language;

@@ -1,11 +1,9 @@
 // Keeps the page up to date, and handles the buttons and the keys.
 
+import { showEnding } from "./decision.js";
 import { byId } from "./elements.js";
 import { emptyView, questionView, runView } from "./run.js";
 import { timeline } from "./timeline.js";
-
-// A click or a key that was meant for something else must not approve a question that has only just appeared.
-const SETTLE_MS = 600;
 
 let state = { runs: [], questions: [], version: "" };
 let questions = new Map();
@@ -54,7 +52,9 @@ async function update(next) {
 
   const fresh = [...questions.values()].find(({ question }) => !before.has(question));
   const [kind, id] = selection();
-  if (kind === "question" && !questions.has(id)) select(firstItem(before.get(id)?.id));
+  const gone = kind === "question" && !questions.has(id) && before.get(id);
+  if (gone && !gone.sending && !gone.answered) showEnding(Object.assign(gone, { ending: "This question was withdrawn." }));
+  else if (gone) select(firstItem(gone.id));
   else if (kind !== "question" && !isBusy() && (fresh || wasAtNewest || !kind)) select(firstItem());
   if (fresh) announce(fresh);
   draw();
@@ -120,14 +120,14 @@ async function drawView() {
   if (wanted !== shown) return;
   byId("view").replaceChildren(...content);
   byId("view").scrollTop = 0;
-  const buttons = byId("view").querySelectorAll(".decision button[type=button]");
-  for (const button of buttons) button.disabled = true;
-  setTimeout(() => buttons.forEach((button) => (button.disabled = false)), SETTLE_MS);
 }
 
 const answerer = (id) => (answer) =>
   post(`questions/${id}/answer`, answer).then(
-    () => toast(answer.allowed ? "Approved." : "Refused."),
+    () => {
+      if (questions.has(id)) questions.get(id).answered = true;
+      toast(answer.allowed ? "Approved." : "Refused.");
+    },
     (error) => toast(error.message),
   );
 

@@ -1,6 +1,7 @@
 // One run, or one question: its picture, its changes, its script and its calls.
 
-import { KINDS, clock, count, day, duration, el, growingList, language, number, slug, status } from "./elements.js";
+import { decisionBar } from "./decision.js";
+import { KINDS, clock, count, day, duration, el, growingList, key, language, number, slug, status } from "./elements.js";
 import { beforeAndAfter, toolPicture } from "./pictures.js";
 
 const CALL_NOTES = { done: "", unknown: "outcome unknown", running: "had started" };
@@ -23,19 +24,6 @@ export function runView(run, { revert, save }) {
 
 export function questionView(question, answer) {
   const { call } = question;
-  const reason = el("input", {
-    id: "reason",
-    placeholder: "If you refuse, tell the model why",
-    "aria-label": "Your reason for refusing",
-    "aria-keyshortcuts": "r",
-    autocomplete: "off",
-    maxlength: 4000,
-  });
-  const refuse = (event) => {
-    event.preventDefault();
-    answer({ allowed: false, reason: reason.value });
-  };
-  const approveAll = () => answer({ allowed: true, for_script: true });
   return [
     el(
       "article",
@@ -46,15 +34,7 @@ export function questionView(question, answer) {
       question.picture && beforeAndAfter(`questions/${question.question}/picture`),
       body(question),
     ),
-    el(
-      "form.decision",
-      { onsubmit: refuse },
-      el("strong", call ? "Allow this call?" : "Keep these changes?"),
-      reason,
-      el("button.danger", "Refuse", key("r")),
-      call && el("button", { type: "button", onclick: approveAll }, "Approve all its calls in this script"),
-      keyButton("button.primary", "a", "Approve", () => answer({ allowed: true })),
-    ),
+    decisionBar(question, answer),
   ];
 }
 
@@ -63,7 +43,6 @@ export function emptyView(title, text) {
   return [el("div.welcome", icon, el("h1", title), el("p", text))];
 }
 
-const key = (letter) => el("kbd", { "aria-hidden": "true" }, letter.toUpperCase());
 const notice = (kind, ...content) => el(`p.notice.${kind}`, ...content);
 const link = (id) => el("a", { href: `#run-${id}` }, `run ${id}`);
 const pretty = (value) => JSON.stringify(value, null, 2).replace(/\[[-+\d\s.,e]+\]/g, (numbers) =>
