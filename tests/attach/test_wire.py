@@ -110,7 +110,7 @@ def test_whatever_took_over_the_port_is_not_trusted(tmp_path, background):
         ("", "damaged"),
         ("[]", "damaged"),
         ('{"protocol": 1, "port": 70000, "secret": ""}', "damaged"),
-        ('{"protocol": 2}', "speaks protocol 2 and Hybrid speaks 1"),
+        ('{"protocol": 1}', "an older version of Hybrid.*hybrid install"),
     ],
 )
 def test_no_editor_is_a_clear_error(tmp_path, content, message):

@@ -15,10 +15,8 @@ const HyStatus := preload("status.gd")
 const HyToolbox := preload("tools/toolbox.gd")
 const HyTransaction := preload("undo/transaction.gd")
 
-## The main thread waits this long for a script's next call, so that 200 calls do not take 200 frames.
-const LINGER_USEC := 100_000
-## For the first part of that wait it does not sleep, since a sleep takes longer than most calls.
-const SPIN_USEC := 500
+## Each but the first is also a request that `_serve` answers.
+const FEATURES: PackedStringArray = ["tools_only", "changes", "describe", "quit"]
 ## The editor gets a frame at least this often.
 const LONGEST_PUMP_USEC := 1_000_000
 ## An editor that Hybrid started with no window ends when it has had no client for this long.
@@ -39,7 +37,7 @@ func _init(plugin: EditorPlugin) -> void:
 	OS.add_logger(_log)
 	_transaction = HyTransaction.new(plugin)
 	_toolbox = HyToolbox.new(_transaction, _log)
-	_server = HyServer.new(HyJson.stringify(_toolbox.announcement()))
+	_server = HyServer.new(_toolbox.announcement().merged({"features": FEATURES}))
 
 
 func state() -> HyStatus.HyState:
@@ -60,7 +58,7 @@ func pump() -> void:
 	while request:
 		await _serve(request)
 		var goes_on := _server.holder and Time.get_ticks_usec() - started < LONGEST_PUMP_USEC
-		request = _linger() if goes_on else {}
+		request = _server.linger() if goes_on else {}
 	if _server.holder and _server.holder.gone:
 		_abandon()
 	_pumping = false
@@ -75,24 +73,9 @@ func close() -> void:
 	OS.remove_logger(_log)
 
 
-func _linger() -> Dictionary:
-	var started := Time.get_ticks_usec()
-	var request := _server.take()
-	while request.is_empty() and not _server.holder.gone:
-		var waited := Time.get_ticks_usec() - started
-		if waited > LINGER_USEC:
-			break
-		if waited > SPIN_USEC:
-			OS.delay_usec(mini(waited >> 3, 1000))
-		request = _server.take()
-	return request
-
-
 func _serve(request: Dictionary) -> void:
-	HyProblem.text = ""
-	HyProblem.notes.clear()
 	HyLog.fault = ""
-	var header := {"type": "result"}
+	var header := {}
 	var result: Variant = null
 	match request["type"]:
 		"call":
@@ -108,27 +91,21 @@ func _serve(request: Dictionary) -> void:
 			_server.holder = null
 		"changes":
 			result = _transaction.changes()
-		"picture":
-			header["picture"] = await HyPicture.before_and_after(_transaction.latest_edit())
 		"describe":
 			result = HyDescription.of(request["body"].get_string_from_utf8())
 		"quit":
 			_quit()
 	if HyLog.fault:
 		HyProblem.text = "Hybrid's plug-in for Godot failed: " + HyLog.fault
+		HyProblem.partly_done = true
 	if _transaction.unsaved and _server.holder == null:
 		header["unsaved"] = _transaction.unsaved
-	if HyProblem.notes:
-		header["notes"] = HyProblem.notes
-	if HyProblem.text:
-		header["type"] = "error"
-	_server.answer(request, header, HyProblem.text if HyProblem.text else HyJson.stringify(result))
+	_server.answer(result, header)
 
 
 ## Rolls back for a client that cannot ask. Returns whether that worked.
 func _abandon() -> bool:
-	HyProblem.text = ""
-	HyProblem.notes.clear()
+	HyProblem.begin()
 	_report(_transaction.rollback(), "interrupted and rolled back: ")
 	_server.holder = null
 	for remark: String in HyProblem.notes + PackedStringArray([HyProblem.text] if HyProblem.text else []):

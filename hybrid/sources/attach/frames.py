@@ -6,7 +6,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 from hybrid.catalog.image import Image
 
-PROTOCOL = 1
+PROTOCOL = 2
+"""Raise it, here and at each editor's end, whenever Hybrid comes to need more of an editor than it had."""
 MOST_BODY_BYTES = 63 << 20  # the runner takes frames of up to 64 MiB
 _MOST_INCOMING_BYTES = 256 << 20
 

@@ -29,12 +29,13 @@ class LostError(HostError):
 
 
 class Request:
-    """It is sent once, by `send`. If a `run` is given, stopping that withdraws it or stops its snippet."""
+    """It is sent once, by `send`. If a `run` is given, that hears of its progress, and can stop it."""
 
     def __init__(self, connection: Connection, stall_seconds: float, run: RunContext | None = None) -> None:
         self.connection = connection
         self._stall_seconds = stall_seconds
         self._run = run
+        self._stopping = False
         self._id, self._inbox = connection.open_inbox()
         self._check_at = time.monotonic() + stall_seconds
 
@@ -65,9 +66,15 @@ class Request:
     def _wait(self, withdraw_at: float) -> Frame:
         while True:
             try:
-                return self._inbox.get(timeout=POLL_SECONDS)
+                frame = self._inbox.get(timeout=POLL_SECONDS)
             except queue.Empty:
-                self._follow_up()
+                pass
+            else:
+                if frame.type != "progress":
+                    return frame
+                if self._run:
+                    self._run.progress(frame.text)
+            self._follow_up()
             if time.monotonic() >= withdraw_at:
                 withdraw_at = math.inf
                 self.send("stop")
@@ -78,10 +85,10 @@ class Request:
         if silence > max(self._stall_seconds, _LEAST_FATAL_SILENCE_SECONDS):
             self.connection.close()  # on waking, it will see this and roll back
             raise LostError(frozen)
-        if self._run and self._run.stopped:
+        if self._run and self._run.stopped and not self._stopping:
             if silence >= _NOTABLE_SILENCE_SECONDS:
                 self._run.note(frozen)
-            self._run = None
+            self._stopping = True
             self.send("stop")
         elif time.monotonic() >= self._check_at:
             self.send("check", stall_seconds=self._stall_seconds)

@@ -33,7 +33,7 @@ class SnippetStream:
             case "start":
                 start = message.start
                 fields = {"limits": json.loads(start.limits_json), "args": start.args_json.decode()}
-                send("run", start.state_json, key=self._key, snippet=self._snippet, hooked=True, **fields)
+                send("run", start.state_json, key=self._key, snippet=self._snippet, **fields)
             case "reply" if reply.HasField("failure"):
                 failure = reply.failure
                 send("refuse", failure.message.encode(), call=reply.id, kind=failure.kind, tool=failure.tool)

@@ -21,17 +21,12 @@ namespace Hybrid.Attach
                 ["undoes"] = options.Transaction != null,
                 ["tools"] = state.Tools.Specs,
                 ["assemblies"] = Json.From(assemblies.Paths),
+                ["unlocated"] = Json.From(assemblies.Unlocated),
                 ["usings"] = Json.From(options.Namespaces),
                 ["allow"] = Json.From(Rules(options)),
             };
-
-            // What is optional goes in the header, where the first release of Hybrid ignores it.
-            return new Frame("welcome", body: announcement.ToJsonString()) { Header = { ["proof"] = proof, ["unlocated"] = Json.From(assemblies.Unlocated) } };
+            return new Frame("welcome", body: announcement.ToJsonString()) { Header = { ["proof"] = proof } };
         }
-
-        /// <summary>Whether snippets have to be compiled with hooks, which the first release of Hybrid does not do.</summary>
-        public static bool NeedsHooks(RunnerOptions options) => options.Recorder != null || options.Interceptors.Count > 0
-            || options.Allow.Exists(rule => rule.StartsWith("irreversible ", System.StringComparison.Ordinal));
 
         private static IEnumerable<string> Rules(RunnerOptions options) => s_refused
             .Concat(options.Namespaces)

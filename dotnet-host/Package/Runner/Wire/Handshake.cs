@@ -10,7 +10,7 @@ namespace Hybrid.Attach
     /// <summary>Each side proves that it knows the secret, which itself is never sent.</summary>
     internal static class Handshake
     {
-        public const int Protocol = 1;
+        public const int Protocol = 2;
         private const int MostBytes = 1024;
         private static readonly TimeSpan s_patience = TimeSpan.FromSeconds(5);
 

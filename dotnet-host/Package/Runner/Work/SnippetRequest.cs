@@ -14,7 +14,6 @@ namespace Hybrid.Attach
         private const char ApiMark = '\0';
 
         private readonly string _key;
-        private readonly bool _hooked;
         private readonly CompiledSnippet _snippet;
         private readonly double _memoryBytes;
         private Thread? _mainThread;
@@ -24,7 +23,6 @@ namespace Hybrid.Attach
         {
             var limits = frame.Header["limits"]!;
             _key = frame.Text("key");
-            _hooked = frame.Header.ContainsKey("hooked");
             _snippet = CompiledSnippet.FromJson(frame.Header["snippet"]!);
             _memoryBytes = (double)limits["memory_mb"] * (1 << 20);
             Run = new SnippetRun(this, frame.Body, limits)
@@ -90,11 +88,6 @@ namespace Hybrid.Attach
         protected override string Perform()
         {
             var options = State.Options;
-            if (!_hooked && Announcement.NeedsHooks(options))
-            {
-                throw new ToolException($"This version of Hybrid is older than its runner in {options.Name}, and cannot record changes. Update Hybrid.");
-            }
-
             // With no recorder there is no telling a snippet that only reads.
             if (options.Recorder is null && options.RefuseChange("") is string reason)
             {

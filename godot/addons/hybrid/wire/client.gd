@@ -7,7 +7,7 @@ extends RefCounted
 
 const HyJson := preload("json.gd")
 
-const PROTOCOL := 1
+const PROTOCOL := 2
 const MOST_STRANGER_BYTES := 1024
 const MOST_FRAME_BYTES := 64 << 20
 const LONGEST_GREETING_MSEC := 5000
@@ -47,7 +47,7 @@ func receive() -> Dictionary:
 
 
 ## Checks the client's proof, and answers with the editor's own.
-func welcome(hello: Dictionary, secret: String, features: PackedStringArray, announcement: String) -> void:
+func welcome(hello: Dictionary, secret: String, announcement: String) -> void:
 	var proof := str(hello.get("proof")).to_utf8_buffer()
 	var wanted := _sign(secret, "client " + _challenge).to_utf8_buffer()
 	if not Crypto.new().constant_time_compare(wanted, proof):
@@ -56,7 +56,7 @@ func welcome(hello: Dictionary, secret: String, features: PackedStringArray, ann
 	trusted = true
 	_deadline = Time.get_ticks_msec() + LONGEST_SILENCE_MSEC
 	var ours := _sign(secret, "editor " + str(hello.get("challenge")))
-	send({"type": "welcome", "id": 0, "proof": ours, "features": features}, announcement)
+	send({"type": "welcome", "id": 0, "proof": ours}, announcement)
 
 
 func send(header: Dictionary, body := "") -> void:

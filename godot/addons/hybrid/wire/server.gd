@@ -10,9 +10,15 @@ extends RefCounted
 
 const HyClient := preload("client.gd")
 const HyEndpoint := preload("endpoint.gd")
+const HyJson := preload("json.gd")
+const HyProblem := preload("../problem.gd")
 
-const FEATURES: PackedStringArray = ["tools_only", "changes", "picture", "describe", "quit"]
-const REQUESTS: PackedStringArray = ["call", "commit", "rollback", "changes", "picture", "describe", "quit"]
+## The requests that every editor serves. Each of its features is one more.
+const REQUESTS: PackedStringArray = ["call", "commit", "rollback"]
+## The main thread waits this long for a script's next call, so that 200 calls do not take 200 frames.
+const LINGER_USEC := 100_000
+## For the first part of that wait it does not sleep, since a sleep takes longer than most calls.
+const SPIN_USEC := 500
 const MOST_STRANGERS := 16
 const WATCH_MSEC := 50
 
@@ -26,15 +32,18 @@ var idle_since := Time.get_ticks_msec()
 var _listener := TCPServer.new()
 var _secret := HyClient.new_token()
 var _announcement: String
+var _served: PackedStringArray
 var _endpoint: HyEndpoint
 var _clients: Array[HyClient] = []
 var _requests: Array[Dictionary] = []
+var _started := {}
 var _lock := Mutex.new()
 var _watcher := Thread.new()
 
 
-func _init(announcement: String) -> void:
-	_announcement = announcement
+func _init(announcement: Dictionary) -> void:
+	_announcement = HyJson.stringify(announcement)
+	_served = REQUESTS + PackedStringArray(announcement["features"])
 	if _listener.listen(0, "127.0.0.1") == OK:
 		_endpoint = HyEndpoint.new(HyClient.PROTOCOL, _listener.get_local_port(), _secret)
 		listening = _endpoint.write()
@@ -45,7 +54,7 @@ func _init(announcement: String) -> void:
 		push_error("Hybrid cannot listen on 127.0.0.1, or cannot make %s private." % HyEndpoint.FOLDER)
 
 
-## The next request of the holder, or of anyone if there is none. Its client is under "client".
+## Starts the next request of the holder, or of anyone if there is none. Its client is under "client".
 func take() -> Dictionary:
 	var request := {}
 	_lock.lock()
@@ -58,17 +67,50 @@ func take() -> Dictionary:
 			request = _requests.pop_at(index)
 			break
 	idle_since = -1 if request else Time.get_ticks_msec()
+	if request:
+		_started = request
+		HyProblem.unwanted = false
+		HyProblem.begin("leave" in request, _send_progress)
 	_lock.unlock()
 	return request
 
 
-func answer(request: Dictionary, header: Dictionary, body: String) -> void:
-	var client: HyClient = request["client"]
-	header["id"] = request["id"]
+## Like `take`, but it waits a little for the holder's next request.
+func linger() -> Dictionary:
+	var since := Time.get_ticks_usec()
+	var request := take()
+	while request.is_empty() and not holder.gone:
+		var waited := Time.get_ticks_usec() - since
+		if waited > LINGER_USEC:
+			break
+		if waited > SPIN_USEC:
+			OS.delay_usec(mini(waited >> 3, 1000))
+		request = take()
+	return request
+
+
+## Ends the request that has started, with its result and all that `HyProblem` has heard.
+func answer(result: Variant, header := {}) -> void:
+	header["id"] = _started["id"]
+	header["type"] = "result"
+	if HyProblem.question:
+		header["type"] = "irreversible"
+		header.merge(HyProblem.question)
+	elif HyProblem.text:
+		header["type"] = "error"
+		header["partly_done"] = HyProblem.partly_done
+	if HyProblem.notes:
+		header["notes"] = HyProblem.notes
+	if HyProblem.picture:
+		header["picture"] = Marshalls.raw_to_base64(HyProblem.picture.save_png_to_buffer())
+	var body := HyProblem.text if HyProblem.text else HyJson.stringify(result)
 	_lock.lock()
-	client.send(header, body)
+	_started["client"].send(header, body)
+	_started = {}
+	HyProblem.unwanted = false
 	idle_since = Time.get_ticks_msec()
 	_lock.unlock()
+	HyProblem.begin()
 
 
 ## Tells the clients that whatever is unanswered has not started, and never will.
@@ -83,6 +125,12 @@ func close(rolled_back: bool) -> void:
 		if client.trusted:
 			client.send({"type": "closing", "id": 0, "rolled_back": rolled_back})
 		client.drop()
+
+
+func _send_progress(message: String) -> void:
+	_lock.lock()
+	_started["client"].send({"type": "progress", "id": _started["id"]}, message)
+	_lock.unlock()
 
 
 func _watch() -> void:
@@ -119,8 +167,8 @@ func _read(client: HyClient) -> void:
 	while frame:
 		var type: String = frame["type"]
 		if not client.trusted:
-			client.welcome(frame, _secret, FEATURES, _announcement)
-		elif type in REQUESTS:
+			client.welcome(frame, _secret, _announcement)
+		elif type in _served:
 			frame["client"] = client
 			_requests.append(frame)
 			return
@@ -128,6 +176,7 @@ func _read(client: HyClient) -> void:
 			_signal(client, frame)
 		frame = client.receive()
 	if client.gone:
+		_stop_call(client, _started.get("id", 0))
 		_requests = _requests.filter(func(request: Dictionary) -> bool: return request["client"] != client)
 
 
@@ -138,11 +187,18 @@ func _signal(client: HyClient, frame: Dictionary) -> void:
 			client.send({"type": "pong", "id": 0})
 		{"type": "stop", ..}:
 			_withdraw(client, frame["id"], idle_seconds)
+			_stop_call(client, frame["id"])
 		{"type": "check", "stall_seconds": var stall_seconds, ..} when stall_seconds is float:
 			if idle_seconds >= stall_seconds:
 				_withdraw(client, frame["id"], idle_seconds)
 		_:
 			client.refuse("The frame is of no known type.")
+
+
+## A commit or a rollback is never cut short.
+func _stop_call(client: HyClient, id: int) -> void:
+	if _started and _started["client"] == client and _started["id"] == id and _started["type"] == "call":
+		HyProblem.unwanted = true
 
 
 ## If the request has not started, says so. It then never does, unless it is a rollback.
