@@ -1,6 +1,7 @@
 """What it takes to bring an application's tools, and its undo, to a registry."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from hybrid.catalog.context import RunContext
@@ -53,11 +54,6 @@ class Transaction(Protocol):
 class Source(Protocol):
     """Tools that live elsewhere and may change. Derive from it, and write `list_tools`."""
 
-    @property
-    def name(self) -> str:
-        """The history files its change sets under this name, so it must be the same after a restart."""
-        return type(self).__name__
-
     def list_tools(self) -> Sequence[Tool]:
         """Asked before every run, so it should be cheap, and give the same objects until they change."""
 
@@ -83,18 +79,30 @@ class Source(Protocol):
         """The transactions of one run. It must not wait, since that run may not have its turn yet."""
         return ()
 
-    def check(self, context: RunContext) -> Sequence[Verdict]:
+    @property
+    def history_name(self) -> str:
+        """The history files its change sets under this name, so it must be the same after a restart."""
+        return type(self).__name__
+
+    @property
+    def history_place(self) -> Path | None:
+        """The file or folder that it edits, if sources of the same name can edit different ones."""
+        return None
+
+    def check_run(self, context: RunContext) -> Sequence[Verdict]:
         """Judge a script that has succeeded and changed something, before it is reviewed and kept."""
         return ()
 
-    def revert(self, changes: Changes, context: RunContext) -> None:
+    def revert_changes(self, changes: Changes, later: Iterable[Changes], context: RunContext) -> None:
         """Take back a past run's change set, inside this run's transaction, and keep later work.
 
-        Raises ToolError, which names the collision, if that cannot be done.
+        `later` are the change sets kept since, newest first. Raises ToolError, which names the collision.
         """
-        raise ToolError(f"{self.name} cannot revert runs. Use its own undo.")
+        raise ToolError(f"{self.history_name} cannot revert runs. Use its own undo.")
 
-    def draw(self, changes: Changes, later: Iterable[Changes], context: RunContext) -> Mapping[str, Image]:
+    def draw_changes(
+        self, changes: Changes, later: Iterable[Changes], context: RunContext
+    ) -> Mapping[str, Image]:
         """A picture of each scene of a change set, before and after it, by the scene's name.
 
         The change set is this run's own, or a past run's. `later` are those kept since, newest first.

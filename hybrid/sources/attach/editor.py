@@ -3,13 +3,17 @@
 import functools
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hybrid.catalog.context import RunContext
+from hybrid.catalog.errors import ToolError
+from hybrid.catalog.image import Image
 from hybrid.catalog.source import Source, Transaction
 from hybrid.catalog.tool import Tool, tool_from_schema
+from hybrid.catalog.verdict import Verdict
+from hybrid.changes.changeset import Changes
 from hybrid.dispatch.errors import HostError
 from hybrid.sources.attach import classes
 from hybrid.sources.attach.finder import Finder
@@ -109,9 +113,27 @@ class AttachedEditor(Source):
 
     def prepare(self, context: RunContext) -> None:
         self._finder.refresh(context)
+        for part in self._parts:
+            part.prepare(context)
 
     def transactions(self, context: RunContext) -> Sequence[Transaction]:
         return [self._link.transaction(context)]
+
+    @property
+    def history_place(self) -> Path:
+        return self._link.project
+
+    def check_run(self, context: RunContext) -> Sequence[Verdict]:
+        return [verdict for part in self._parts for verdict in part.check_run(context)]
+
+    def revert_changes(self, changes: Changes, later: Iterable[Changes], context: RunContext) -> None:
+        raise ToolError("This editor cannot revert runs. Use its own undo.")
+
+    def draw_changes(
+        self, changes: Changes, later: Iterable[Changes], context: RunContext
+    ) -> dict[str, Image]:
+        drawn = (part.draw_changes(changes, later, context) for part in self._parts)
+        return {scene: picture for pictures in drawn for scene, picture in pictures.items()}
 
     def close(self) -> None:
         """Disconnect. The editor rolls back a script that is under way."""
