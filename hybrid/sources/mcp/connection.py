@@ -19,7 +19,7 @@ _LISTING_SECONDS = 30
 _LISTEN_SECONDS = 2
 
 
-class Connection:
+class UpstreamConnection:
     client: Client
 
     def __init__(self, entry: ServerEntry, on_change: Callable[[], None]) -> None:

@@ -14,9 +14,9 @@ from hybrid.catalog.prose import one_line
 from hybrid.catalog.source import Transaction
 from hybrid.catalog.tool import Tool
 from hybrid.dispatch.errors import HostError
-from hybrid.sources.mcp.connection import Connection
-from hybrid.sources.mcp.knowledge import Hook, Hooks
-from hybrid.sources.mcp.link import Link
+from hybrid.sources.mcp.connection import UpstreamConnection
+from hybrid.sources.mcp.knowledge import HookCall, Hooks
+from hybrid.sources.mcp.link import UpstreamLink
 from hybrid.sources.mcp.results import unpack
 
 _HOOK_SECONDS = 25
@@ -28,9 +28,9 @@ class HookTransaction(Transaction):
     """One run's. Its hooks all go over one connection: after a restart, an undo would hit other edits."""
 
     _hooks: Hooks
-    _connection: Connection | None = None
+    _connection: UpstreamConnection | None = None
 
-    def __init__(self, link: Link, run: RunContext) -> None:
+    def __init__(self, link: UpstreamLink, run: RunContext) -> None:
         self._link, self._run, self._server = link, run, link.upstream
         self._values: dict[str, Any] = {"id": secrets.token_hex(8), "begin": None}
         self.abandoned: list[Future[Any]] = []
@@ -77,7 +77,7 @@ class HookTransaction(Transaction):
             call.cancelled() or isinstance(call.exception(), OutcomeUnknownError) for call in self.abandoned
         )
 
-    def _call(self, hook: Hook | None, connection: Connection | None) -> Any:
+    def _call(self, hook: HookCall | None, connection: UpstreamConnection | None) -> Any:
         if hook is None:
             return None
         label = self._server.label

@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 from hybrid.catalog.tool import Effect
 
 
-class Hook(BaseModel):
+class HookCall(BaseModel):
     """One call of one of the server's tools. It has failed unless its result holds `expect`."""
 
     model_config = ConfigDict(extra="forbid")
@@ -24,9 +24,9 @@ class Hooks(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    begin: Hook | None = None
-    commit: Hook | None = None
-    rollback: Hook
+    begin: HookCall | None = None
+    commit: HookCall | None = None
+    rollback: HookCall
     enabled: bool = True
     not_covered: str = Field("files", alias="notCovered")
 

@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 from hybrid.catalog.context import RunContext
 from hybrid.catalog.errors import ToolError
 from hybrid.dispatch.errors import Stopped, StoppedWaiting
-from hybrid.sources.mcp.connection import Connection
+from hybrid.sources.mcp.connection import UpstreamConnection
 from hybrid.sources.mcp.upstream import Send, Upstream
 
 T = TypeVar("T")
 
 
-class Link:
+class UpstreamLink:
     def __init__(self, upstream: Upstream, loop: asyncio.AbstractEventLoop) -> None:
         self.upstream = upstream
         self.closed = False
@@ -27,7 +27,7 @@ class Link:
             raise ToolError(f"{self.upstream.label} has been closed.")
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
-    def connection(self, run: RunContext) -> Connection:
+    def connection(self, run: RunContext) -> UpstreamConnection:
         """Raises ToolError if there is none, even after a new try."""
         if connection := self.upstream.connection:
             return connection

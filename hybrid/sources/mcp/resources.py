@@ -14,7 +14,7 @@ from hybrid.catalog.prose import one_line
 from hybrid.catalog.tool import Tool, tool_from_schema
 from hybrid.sources.mcp.connection import list_resources
 from hybrid.sources.mcp.envelopes import Json
-from hybrid.sources.mcp.link import Link
+from hybrid.sources.mcp.link import UpstreamLink
 from hybrid.sources.mcp.results import unpack_resource
 from hybrid.sources.mcp.shape_store import ShapeStore, Subject
 from hybrid.sources.mcp.shapes import render
@@ -36,7 +36,7 @@ _ENTRY = {
 class Resources:
     """Made anew whenever a server's list changes. A template counts as a resource with `{...}` in its URI."""
 
-    def __init__(self, links: Sequence[Link], shapes: ShapeStore) -> None:
+    def __init__(self, links: Sequence[UpstreamLink], shapes: ShapeStore) -> None:
         self._shapes = shapes
         self._links = [link for link in links if link.upstream.resources and link.upstream.entry.offers(READ)]
         self._known = [(link, resource) for link in self._links for resource in link.upstream.resources]
@@ -113,7 +113,7 @@ class Resources:
             self._shapes.observe(_subject(link, resource), unpacked.value, list(filled_in))
         return delivered(unpacked, run)
 
-    def _owner(self, uri: str, server: str | None) -> tuple[Link, Json | None]:
+    def _owner(self, uri: str, server: str | None) -> tuple[UpstreamLink, Json | None]:
         """A server may have resources that it does not list, so failing a match, the scheme decides."""
         links = [link for link in self._links if server in (None, link.upstream.name)]
         matching = [(link, resource) for link, resource in self._matching(uri) if link in links]
@@ -127,7 +127,7 @@ class Resources:
             raise ToolError(f"To read {uri}, say which server has it: give {names} as `server`.")
         return owners[0], matching[0][1] if matching else None
 
-    def _matching(self, uri: str) -> list[tuple[Link, Json]]:
+    def _matching(self, uri: str) -> list[tuple[UpstreamLink, Json]]:
         """Those with exactly this URI, or else the templates that fit it, the most specific first."""
         if exact := [known for known in self._known if known[1]["uri"] == uri]:
             return exact
@@ -143,6 +143,6 @@ def _summary(resource: Json) -> str:
     return first_paragraph.partition(". ")[0][:120]
 
 
-def _subject(link: Link, resource: Json) -> Subject:
+def _subject(link: UpstreamLink, resource: Json) -> Subject:
     """A URI may be data, such as a file's name, so only its digest is kept."""
     return Subject(link.upstream.name, f"resource {digest(resource['uri'])}", "", digest(resource))

@@ -17,7 +17,7 @@ from hybrid.catalog.tool import Effect, Tool
 from hybrid.project.folder import PRIVATE_FOLDER
 from hybrid.sources.mcp.config import parse_config, project_folder, read_config
 from hybrid.sources.mcp.hooks import HookTransaction
-from hybrid.sources.mcp.link import Link
+from hybrid.sources.mcp.link import UpstreamLink
 from hybrid.sources.mcp.resources import Resources
 from hybrid.sources.mcp.shape_store import ShapeStore
 from hybrid.sources.mcp.tools import ServerTools
@@ -59,7 +59,7 @@ class McpServers(Source):
         self._unusable: list[str] = []
         self._prepare(config)
         self._loop = asyncio.new_event_loop()
-        self._links = [Link(upstream, self._loop) for upstream in self._upstreams]
+        self._links = [UpstreamLink(upstream, self._loop) for upstream in self._upstreams]
         self._shapes = ShapeStore(None if shapes is None else Path(shapes))
         self._offers = [ServerTools(link, self._effects, self._shapes) for link in self._links]
         self._resources = Resources([], self._shapes)

@@ -19,7 +19,7 @@ from hybrid.sources.mcp.actions import narrowed, with_effects
 from hybrid.sources.mcp.envelopes import REFUSED, Json
 from hybrid.sources.mcp.hooks import HookTransaction
 from hybrid.sources.mcp.knowledge import actions_first
-from hybrid.sources.mcp.link import Link
+from hybrid.sources.mcp.link import UpstreamLink
 from hybrid.sources.mcp.results import Unpacked, unpack
 from hybrid.sources.mcp.shape_store import ShapeStore, Subject
 from hybrid.sources.mcp.shapes import render
@@ -32,7 +32,7 @@ _log = logging.getLogger("hybrid")
 class ServerTools:
     """Made anew whenever the server's list changes. `effects` go before those of its entry."""
 
-    def __init__(self, link: Link, effects: Mapping[str, Effect], shapes: ShapeStore) -> None:
+    def __init__(self, link: UpstreamLink, effects: Mapping[str, Effect], shapes: ShapeStore) -> None:
         self._link, self._server, self._shapes = link, link.upstream, shapes
         self.specs = self._server.specs
         self.tools: dict[str, Tool] = {}

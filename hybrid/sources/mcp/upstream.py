@@ -15,7 +15,7 @@ from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from hybrid.catalog.errors import OutcomeUnknownError, ToolError
 from hybrid.catalog.prose import one_line
 from hybrid.sources.mcp.config import ServerEntry
-from hybrid.sources.mcp.connection import Connection, list_resources, list_tools
+from hybrid.sources.mcp.connection import UpstreamConnection, list_resources, list_tools
 from hybrid.sources.mcp.envelopes import Json
 from hybrid.sources.mcp.profiles import profile_of
 
@@ -49,12 +49,12 @@ class Upstream:
         """Clear from the announcement of new tools until they have been fetched."""
         self.listed.set()
         self._own_mark = own_mark
-        self._connection: Connection | None = None
+        self._connection: UpstreamConnection | None = None
         self._needed = asyncio.Event()
         self._attempt_ended = asyncio.Event()
 
     @property
-    def connection(self) -> Connection | None:
+    def connection(self) -> UpstreamConnection | None:
         connection = self._connection
         return None if connection is None or connection.lost else connection
 
@@ -79,7 +79,7 @@ class Upstream:
 
     async def _hold(self, protocol: str) -> str:
         """Connect, and follow the tools until the connection ends. Returns why it could not, if so."""
-        connection, problem = Connection(self.entry, self.listed.clear), ""
+        connection, problem = UpstreamConnection(self.entry, self.listed.clear), ""
         try:
             async with connection.open(protocol):
                 info = connection.client.server_info
@@ -99,7 +99,7 @@ class Upstream:
             return ""
         return problem + _aside(connection.wire.last_words)
 
-    async def _follow_changes(self, connection: Connection) -> None:
+    async def _follow_changes(self, connection: UpstreamConnection) -> None:
         while await connection.stirred.wait() and not connection.lost:
             connection.stirred.clear()
             with suppress(MCPError, TimeoutError, ValueError):  # the old list is better than none
@@ -139,7 +139,7 @@ class Upstream:
             return "its process ended"
         return one_line(str(error))[:300] or type(error).__name__
 
-    async def connected(self) -> Connection:
+    async def connected(self) -> UpstreamConnection:
         """Raises ToolError if it is not, even after a new try."""
         if not self.connection:
             self._needed.set()
