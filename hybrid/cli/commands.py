@@ -14,8 +14,6 @@ _COMMANDS = {  # the module in `hybrid.cli` that defines it, and its line in `hy
     "demo": ("demo", "Build a village in Python and C#."),
     "run": ("run", "Run a script as one transaction."),
     "diff": ("diff", "Show the objects that differ between two scenes."),
-    "test": ("test", "Run the play-tests, and keep none of their changes."),
-    "report": ("report", "Write the text and pictures of a pull request."),
     "tools": ("tools", "List, search and show the tools."),
     "agent": ("agent", "Let a model do a task."),
     "serve": ("serve", "Be an MCP server that offers the tools to scripts."),
