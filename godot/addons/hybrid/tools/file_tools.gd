@@ -79,6 +79,7 @@ func write_file(path: String, text: String, overwrite := false) -> void:
 		HyProblem.report("The editor has %s open, and would write over it." % file)
 	if HyProblem.text:
 		return
+	var old := FileAccess.get_file_as_string(file) if FileAccess.file_exists(file) else ""
 	var stream := FileAccess.open(file, FileAccess.WRITE)
 	if stream == null or not stream.store_string(text):
 		HyProblem.report("%s cannot be written." % file)
@@ -87,6 +88,9 @@ func write_file(path: String, text: String, overwrite := false) -> void:
 	await HyFiles.announce(file)
 	if file.get_extension() == "gd":
 		_reload_script(file, text)
+		if HyProblem.text and old:
+			FileAccess.open(file, FileAccess.WRITE).store_string(old)
+			_reload_script(file, old)
 	elif ResourceLoader.has_cached(file):
 		ResourceLoader.load(file, "", ResourceLoader.CACHE_MODE_REPLACE)
 
@@ -111,4 +115,4 @@ static func _reload_script(file: String, text: String) -> void:
 	if script:
 		script.source_code = text
 	if script == null or script.reload(true) != OK:
-		HyProblem.report("%s was written, but it has an error. %s" % [file, HyLog.script_error])
+		HyProblem.report("%s has an error. %s" % [file, HyLog.script_error])
