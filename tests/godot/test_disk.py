@@ -7,3 +7,11 @@ def test_a_script_with_an_error_does_not_replace_the_old_one(godot, executor):
     result = executor.run("write_file('actor.gd', 'extends Node\\nfunc (', overwrite=True)")
     assert "actor.gd:2" in result.error.message
     assert (godot.project / "actor.gd").read_bytes() == before
+
+
+def test_saving_a_scene_does_not_put_back_the_text_of_a_scripts_tab(godot, executor, run):
+    run("write_file('tabbed.gd', 'extends Node\\n')")
+    godot.user('EditorInterface.edit_script(load("res://tabbed.gd"))')
+    result = executor.run("write_file('tabbed.gd', 'extends Node2D\\n', overwrite=True)")
+    run("save_scene()")
+    assert ("Node2D" in (godot.project / "tabbed.gd").read_text()) == result.ok

@@ -77,6 +77,9 @@ func write_file(path: String, text: String, overwrite := false) -> void:
 	var file := HyFiles.writable(path, [], overwrite)
 	if file in EditorInterface.get_open_scenes() or file == "res://project.godot":
 		HyProblem.report("The editor has %s open, and would write over it." % file)
+	var scripts := EditorInterface.get_script_editor().get_open_scripts()
+	if scripts.any(func(script: Script) -> bool: return script.resource_path == file):
+		HyProblem.report("%s is open in a tab of Godot, which would write over it. Close the tab." % file)
 	if HyProblem.text:
 		return
 	var old := FileAccess.get_file_as_string(file) if FileAccess.file_exists(file) else ""
