@@ -15,3 +15,10 @@ def test_saving_a_scene_does_not_put_back_the_text_of_a_scripts_tab(godot, execu
     result = executor.run("write_file('tabbed.gd', 'extends Node2D\\n', overwrite=True)")
     run("save_scene()")
     assert ("Node2D" in (godot.project / "tabbed.gd").read_text()) == result.ok
+
+
+def test_a_save_does_not_erase_what_another_program_wrote(godot, executor):
+    level = godot.project / "level.tscn"
+    level.write_text(level.read_text().replace('name="Grid"', 'name="Theirs"'))
+    executor.run("create_node('Node3D'); save_scene()")
+    assert 'name="Theirs"' in level.read_text()

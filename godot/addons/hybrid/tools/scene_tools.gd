@@ -74,6 +74,8 @@ func save_scene(path := "") -> Variant:
 		file = HyFiles.writable(path, EXTENSIONS, false)
 	if not file:
 		return HyProblem.report("The scene has no file yet, so give a path.")
+	if file in _transaction.seen and _transaction.seen[file] != FileAccess.get_sha256(file):
+		return HyProblem.report("Another program has changed %s. Close the scene and open it again." % file)
 	var saves := _transaction.saves
 	HyLog.error = ""
 	EditorInterface.save_scene_as(file, HyPicture.possible())

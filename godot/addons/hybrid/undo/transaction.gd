@@ -14,6 +14,8 @@ const HySceneEdit := preload("scene_edit.gd")
 var unsaved := PackedStringArray()
 ## How many times the editor has saved a scene.
 var saves := 0
+## The hash that each open scene's file had when the editor read or wrote it.
+var seen: Dictionary[String, String] = {}
 
 var _history := EditorInterface.get_editor_undo_redo()
 var _edits: Array[HySceneEdit] = []
@@ -26,6 +28,9 @@ var _first_selection: Variant = null
 
 func _init(plugin: EditorPlugin) -> void:
 	plugin.scene_saved.connect(_on_scene_saved)
+	plugin.scene_changed.connect(_look.unbind(1))
+	plugin.scene_closed.connect(seen.erase)
+	_look()
 	_history.history_changed.connect(_on_user_edit)
 	_history.version_changed.connect(_on_user_edit)
 
@@ -190,7 +195,14 @@ func _on_user_edit() -> void:
 			known.notice_user_edit()
 
 
+func _look() -> void:
+	for path: String in EditorInterface.get_open_scenes():
+		if path and path not in seen:
+			seen[path] = FileAccess.get_sha256(path)
+
+
 func _on_scene_saved(path: String) -> void:
+	seen[path] = FileAccess.get_sha256(path)
 	saves += 1
 	unsaved.erase(path)
 	for known: HySceneEdit in _edits.filter(_is_open):
