@@ -59,6 +59,7 @@ class GodotEditor:
         endpoint = self.project / ".hybrid" / "editor.json"
         endpoint.unlink(missing_ok=True)
         with self._log.open("ab") as log:
+            start = len(self.log)
             self.process = subprocess.Popen(
                 self._command,
                 stdin=subprocess.DEVNULL,
@@ -66,7 +67,14 @@ class GodotEditor:
                 stderr=log,
                 env=os.environ | self._environment,
             )
-        self._wait_for(endpoint)
+        broken = "Failed to load script \"res://addons/hybrid/"
+        wait_until(
+            lambda: endpoint.exists() or self.process.poll() is not None or broken in self.log[start:],
+            "the plug-in",
+        )
+        if not endpoint.exists():
+            self.kill()
+            raise AssertionError(self.log[start:][:3000])
         return self
 
     def kill(self):

@@ -29,7 +29,7 @@ var _first_selection: Variant = null
 func _init(plugin: EditorPlugin) -> void:
 	plugin.scene_saved.connect(_on_scene_saved)
 	plugin.scene_changed.connect(_look.unbind(1))
-	plugin.scene_closed.connect(seen.erase)
+	plugin.scene_closed.connect(func(path: String) -> void: seen.erase(path))
 	_look()
 	_history.history_changed.connect(_on_user_edit)
 	_history.version_changed.connect(_on_user_edit)
