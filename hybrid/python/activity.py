@@ -41,8 +41,6 @@ class Activity:
         self.call = port.call
         self.module_code = module_code
         self.filename = module_code.co_filename
-        self.lines: dict[int, int] = {}
-        """By instruction of `module_code`. Python finds a frame's line by reading all the lines before it."""
         self.stack_mb = stack_mb
         self.tool_context = contextvars.copy_context()
         """The script runs in an empty context, so that it can neither read nor change the host's."""

@@ -6,23 +6,20 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from pydantic_core import from_json
+from pydantic_core import to_json
 
 from hybrid.catalog.errors import ToolError
-from hybrid.dispatch.encoding import json_writer
 from hybrid.dispatch.errors import Stopped
 from hybrid.dispatch.result import Failure, error_of, failure_of
 from hybrid.python.activity import about_to_wait, here
 from hybrid.python.encoding import as_json_data
 from hybrid.python.guards.weights import check_json
 from hybrid.python.internals import frame_above, held_by
-from hybrid.python.records import Record, scan
+from hybrid.python.records import scan
 from hybrid.python.signatures import Signature
 
 _FRAMES_FOR_A_TOOL = 150
 _FEW = 16
-_OPENING_BRACE = ord("{")
-_write_arguments = json_writer({"ser_json_inf_nan": "constants"})  # so that the gate can name a NaN
 
 tools_by_function: "weakref.WeakKeyDictionary[Callable[..., Any], Signature]" = weakref.WeakKeyDictionary()
 """Kept apart from the functions, whose attributes scripts can read."""
@@ -46,13 +43,9 @@ def tool_function(signature: Signature) -> Callable[..., Any]:
         return arguments
 
     def function(*positional: Any, **named: Any) -> Any:
-        activity, frame = here.activity, frame_above(1)
-        if activity is None:
+        if (activity := here.activity) is None:
             raise Stopped
-        if frame.f_code is not activity.module_code:
-            line = calling_line(frame)
-        elif not (line := activity.lines.get(frame.f_lasti)):
-            line = activity.lines[frame.f_lasti] = frame.f_lineno
+        line = calling_line(frame_above(1))
         arguments = by_wire_name(positional, named) if positional or renamed else named
         if overlaps:
             about_to_wait()
@@ -60,7 +53,7 @@ def tool_function(signature: Signature) -> Callable[..., Any]:
         if inner and (len(inner) > _FEW or held_by(*inner)):
             check_json(arguments, f"The arguments of {wire_name} are")
         try:
-            raw = _write_arguments(arguments, fallback=as_json_data)
+            raw = to_json(arguments, fallback=as_json_data)  # with any NaN, which the gate then names
         except (TypeError, ValueError) as error:
             raise refusal(f"{signature.name}: the arguments must be JSON data: {error}") from None
         try:
@@ -70,10 +63,7 @@ def tool_function(signature: Signature) -> Callable[..., Any]:
         except ToolError as error:
             failure = failure_of(error)
         else:
-            if _OPENING_BRACE in reply[1:]:
-                return scan(reply.decode(), 0)[0]
-            flat = from_json(reply)  # this decoder is faster, but makes plain dicts
-            return Record(flat) if type(flat) is dict else flat
+            return scan(reply.decode(), 0)[0]
         raise error_of(failure)  # outside the handler, so that it is not chained to the tool's own exception
 
     function.__name__ = function.__qualname__ = signature.name

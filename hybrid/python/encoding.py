@@ -1,6 +1,5 @@
 """Turns a script's objects into JSON, for a tool or for `state`."""
 
-import contextlib
 import json
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
@@ -9,11 +8,11 @@ from pydantic_core import to_json
 
 from hybrid.dispatch.errors import Stopped
 from hybrid.python.activity import current
-from hybrid.python.guards.weights import check_json, weight
-from hybrid.python.records import Record
+from hybrid.python.guards.weights import check_json
+from hybrid.python.records import JsonObject
 
 
-class State(Record):
+class ScriptState(JsonObject):
     """The store that both languages share."""
 
     __slots__ = ()
@@ -22,7 +21,7 @@ class State(Record):
         if not isinstance(key, str):
             raise TypeError(f"the keys of state are strings, not {type(key).__name__}")
         if not isinstance(value, str | int):
-            _encode_entry(key, value)
+            _entry_as_data(key, value)
         super().__setitem__(key, value)
 
 
@@ -42,35 +41,25 @@ def as_json_data(value: Any) -> Any:
     return data
 
 
-def encode_state(state: State) -> tuple[bytes, TypeError | None]:
+def encode_state(state: ScriptState) -> tuple[bytes, TypeError | None]:
     """Its JSON, and what was wrong with the first entry that had to be left out. The others are not lost."""
-    if weight(state, as_json=True) <= current().port.limits.message_bytes:
-        with contextlib.suppress(TypeError, ValueError, Stopped):
-            return _finite_json(state), None
-    entries, problem = [], None
+    entries, problem = {}, None
     for key, value in state.items():
         try:
-            entries.append(_encode_entry(key, value))
+            entries |= _entry_as_data(key, value)
         except TypeError as error:
             problem = problem or error
         except Stopped:
             pass  # the run has its reason already
-    return b"{%b}" % b",".join(entries), problem
+    return to_json(entries), problem
 
 
-def _encode_entry(key: str, value: Any) -> bytes:
+def _entry_as_data(key: str, value: Any) -> Any:
     check_json(value, "The state is")
     try:
-        return _finite_json({key: value})[1:-1]
+        return json.loads(to_json({key: value}, fallback=as_json_data), parse_constant=_refuse_constant)
     except (TypeError, ValueError) as error:
         raise TypeError(f"state[{key!r}] must be JSON data: {error}") from None
-
-
-def _finite_json(value: Any) -> bytes:
-    raw = to_json(value, fallback=as_json_data)
-    if b"NaN" in raw or b"Infinity" in raw:
-        json.loads(raw, parse_constant=_refuse_constant)
-    return raw
 
 
 def _refuse_constant(text: str) -> NoReturn:

@@ -9,7 +9,7 @@ import importlib.util
 import json
 import sys
 import typing
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType, ModuleType
 from typing import TYPE_CHECKING, Any
@@ -46,13 +46,6 @@ def raise_in(thread: int, error: type[BaseException]) -> None:
     import ctypes
 
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(error))
-
-
-def shared_among(values: dict[str, Any], names: Iterable[str]) -> list[str]:
-    """The `names` whose values something other than `values` refers to."""
-    probe = {"alone": object()}
-    alone = sys.getrefcount(probe["alone"])
-    return [name for name in names if sys.getrefcount(values[name]) > alone]
 
 
 def copy_module_with(rebuild: Callable[..., Any]) -> ModuleType:

@@ -8,7 +8,7 @@ from hybrid.python.internals import json_scanner
 _DICT_METHODS = frozenset(dir(dict))
 
 
-class Record(dict[str, Any]):
+class JsonObject(dict[str, Any]):
     """A dict whose keys can also be read as attributes."""
 
     __slots__ = ()
@@ -25,11 +25,11 @@ class Record(dict[str, Any]):
     def __setattr__(self, name: str, value: Any) -> None:
         self[name] = value
 
-    def copy(self) -> "Record":
-        return Record(self)
+    def copy(self) -> "JsonObject":
+        return JsonObject(self)
 
     def __or__(self, other: Any) -> Any:
-        return Record({**self, **other}) if isinstance(other, dict) else NotImplemented
+        return JsonObject({**self, **other}) if isinstance(other, dict) else NotImplemented
 
     def __missing__(self, key: object) -> NoReturn:
         error = KeyError(key)
@@ -46,10 +46,10 @@ class _MissingFieldError(AttributeError):
 
 
 _MissingFieldError.__name__ = "AttributeError"
-Record.__name__ = "dict"
+JsonObject.__name__ = "dict"
 
 
-scan = json_scanner(Record)
+scan = json_scanner(JsonObject)
 """Decodes JSON, with records for objects."""
 
 

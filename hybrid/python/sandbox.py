@@ -14,10 +14,10 @@ from hybrid.python import values
 from hybrid.python.activity import Activity, Port, here
 from hybrid.python.calls import tool_function
 from hybrid.python.checkpoint import Checkpoint, Reach
-from hybrid.python.encoding import State, encode_state
+from hybrid.python.encoding import ScriptState, encode_state
 from hybrid.python.errors import RejectedError
 from hybrid.python.guards.attributes import MAIN, plain_classes
-from hybrid.python.records import Record, scan
+from hybrid.python.records import JsonObject, scan
 from hybrid.python.signatures import Signatures
 from hybrid.python.stdlib.builtins import script_builtins
 from hybrid.python.stdlib.views import Importer, make_view
@@ -34,7 +34,7 @@ class Sandbox:
         """That of the script which is running."""
         self._thread_stack_mb = thread_stack_mb
         self._importer = Importer()
-        self._state = State()
+        self._state = ScriptState()
         # Tools and guards are among the builtins, so the globals are the script's alone.
         self._builtins = script_builtins() | {"__import__": self._importer}
         self._variables: dict[str, Any] = {"__name__": MAIN, "__doc__": None, "__builtins__": self._builtins}
@@ -48,7 +48,7 @@ class Sandbox:
         """Make these the tools that scripts see."""
         for name in self._offered:
             del self._builtins[name]
-        types = {name: Record for name in signatures.type_names if name not in self._builtins}
+        types = {name: JsonObject for name in signatures.type_names if name not in self._builtins}
         tools = {name: tool_function(signature) for name, signature in signatures.tools.items()}
         members = {**types, **tools, "state": self._state}
         view = self._importer.views["tools"] = make_view("tools", {**members, "ToolError": ToolError})
@@ -111,7 +111,7 @@ class Sandbox:
             self._variables.pop("args", None)
             self._builtins["args"] = scan(args_json.decode(), 0)[0]
         else:
-            self._builtins["args"] = self._offered.get("args", Record())
+            self._builtins["args"] = self._offered.get("args", JsonObject())
 
     def _run(self, script: Script, text: str, activity: Activity) -> Outcome:
         try:

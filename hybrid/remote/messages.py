@@ -1,6 +1,5 @@
 """Converts between the protocol's messages and the dispatcher's values."""
 
-import functools
 import json
 from dataclasses import asdict
 from typing import cast, get_args
@@ -18,13 +17,11 @@ def start_message(
     return run_pb2.Start(
         code=encodable(code),
         state_json=state_json,
-        state_on_request=state_json is None,
         limits_json=_limits_json(limits),
         args_json=args_json,
     )
 
 
-@functools.lru_cache(8)
 def _limits_json(limits: Limits) -> bytes:
     """JSON has no infinity, and 30 years will do."""
     fields = vars(limits).items()

@@ -4,20 +4,14 @@
 """
 
 import os
-import select
 import sys
-import time
 import weakref
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     from subprocess import Popen
 
 _CHUNK_BYTES = 1 << 16
-_SPIN_SECONDS = 0.0002
-_CROWDED_SECONDS = 0.001
-_REST_SECONDS = 0.05
 
 
 class Pipe:
@@ -27,12 +21,6 @@ class Pipe:
         self.incoming = incoming
         self.outgoing = outgoing
         self._buffer = bytearray()
-        self._rests_until = 0.0
-        self._is_ready: Callable[[int], object] | None = None
-        if sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1:
-            poll = select.poll()
-            poll.register(incoming, select.POLLIN)
-            self._is_ready = poll.poll
 
     @classmethod
     def to_child(cls, child: "Popen[bytes]") -> Self:
@@ -68,30 +56,13 @@ class Pipe:
         """Raises EOFError once the other side is gone."""
         buffer = self._buffer
         while len(buffer) < 4 or len(buffer) < (end := 4 + int.from_bytes(buffer[:4])):
-            if (is_ready := self._is_ready) and not is_ready(0):
-                self._spin(is_ready)
             try:
                 chunk = os.read(self.incoming, _CHUNK_BYTES)
             except OSError as error:
                 raise EOFError from error
-            if not buffer and len(chunk) == 4 + int.from_bytes(chunk[:4]):
-                return chunk[4:]
             if not chunk:
                 raise EOFError
             buffer += chunk
         message = bytes(buffer[4:end])
         del buffer[:end]
         return message
-
-    def _spin(self, is_ready: Callable[[int], object]) -> None:
-        """Between two calls the answer comes sooner than a sleeping core could be woken for it.
-
-        On a crowded machine each yield gives a whole time slice away, so after one that did, this rests.
-        """
-        began = now = time.perf_counter()
-        if sys.platform == "linux" and began > self._rests_until:
-            while now - began < _SPIN_SECONDS and not is_ready(0):
-                os.sched_yield()
-                now = time.perf_counter()
-            if now - began > _CROWDED_SECONDS:
-                self._rests_until = now + _REST_SECONDS

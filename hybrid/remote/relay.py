@@ -87,16 +87,12 @@ class _Relay:
         run, tool = self._run, call.tool
         if tool and not run.started and not run.stopped:
             raise HostError("A tool was called before the run had started.")
-        down = run_pb2.Down()
-        reply = down.reply
-        reply.id = call.id
         try:
-            reply.value_json = (
-                run.call(tool, call.arguments_json, call.line or None) if tool else run.state_json
-            )
+            value = run.call(tool, call.arguments_json, call.line or None) if tool else run.state_json
+            reply = run_pb2.Reply(id=call.id, value_json=value)
         except ToolError as error:
-            reply.failure.CopyFrom(failure_message(failure_of(error)))
-        self._send(down)
+            reply = run_pb2.Reply(id=call.id, failure=failure_message(failure_of(error)))
+        self._send(run_pb2.Down(reply=reply))
 
     def _send(self, message: run_pb2.Down) -> None:
         with self._sending:

@@ -29,7 +29,7 @@ class Up(_message.Message):
     def __init__(self, started: _Optional[_Union[Started, _Mapping]] = ..., output: _Optional[_Union[Output, _Mapping]] = ..., call: _Optional[_Union[Call, _Mapping]] = ..., finished: _Optional[_Union[Finished, _Mapping]] = ...) -> None: ...
 
 class Start(_message.Message):
-    __slots__ = ("code", "state_json", "limits_json", "catalog_json", "restore", "reset", "args_json", "state_on_request")
+    __slots__ = ("code", "state_json", "limits_json", "catalog_json", "restore", "reset", "args_json")
     CODE_FIELD_NUMBER: _ClassVar[int]
     STATE_JSON_FIELD_NUMBER: _ClassVar[int]
     LIMITS_JSON_FIELD_NUMBER: _ClassVar[int]
@@ -37,7 +37,6 @@ class Start(_message.Message):
     RESTORE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     ARGS_JSON_FIELD_NUMBER: _ClassVar[int]
-    STATE_ON_REQUEST_FIELD_NUMBER: _ClassVar[int]
     code: str
     state_json: bytes
     limits_json: bytes
@@ -45,8 +44,7 @@ class Start(_message.Message):
     restore: bool
     reset: bool
     args_json: bytes
-    state_on_request: bool
-    def __init__(self, code: _Optional[str] = ..., state_json: _Optional[bytes] = ..., limits_json: _Optional[bytes] = ..., catalog_json: _Optional[bytes] = ..., restore: _Optional[bool] = ..., reset: _Optional[bool] = ..., args_json: _Optional[bytes] = ..., state_on_request: _Optional[bool] = ...) -> None: ...
+    def __init__(self, code: _Optional[str] = ..., state_json: _Optional[bytes] = ..., limits_json: _Optional[bytes] = ..., catalog_json: _Optional[bytes] = ..., restore: _Optional[bool] = ..., reset: _Optional[bool] = ..., args_json: _Optional[bytes] = ...) -> None: ...
 
 class Started(_message.Message):
     __slots__ = ()
@@ -87,20 +85,22 @@ class Stop(_message.Message):
     def __init__(self) -> None: ...
 
 class Finished(_message.Message):
-    __slots__ = ("value_json", "state_json", "failure", "preview", "unparsed", "notes")
+    __slots__ = ("value_json", "state_json", "failure", "preview", "unparsed", "notes", "unrestorable")
     VALUE_JSON_FIELD_NUMBER: _ClassVar[int]
     STATE_JSON_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
     PREVIEW_FIELD_NUMBER: _ClassVar[int]
     UNPARSED_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
+    UNRESTORABLE_FIELD_NUMBER: _ClassVar[int]
     value_json: bytes
     state_json: bytes
     failure: Failure
     preview: str
     unparsed: bool
     notes: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, value_json: _Optional[bytes] = ..., state_json: _Optional[bytes] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., preview: _Optional[str] = ..., unparsed: _Optional[bool] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+    unrestorable: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, value_json: _Optional[bytes] = ..., state_json: _Optional[bytes] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., preview: _Optional[str] = ..., unparsed: _Optional[bool] = ..., notes: _Optional[_Iterable[str]] = ..., unrestorable: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Failure(_message.Message):
     __slots__ = ("kind", "message", "line", "tool", "trace")

@@ -1,8 +1,6 @@
 """The host process: who may use it, what it knows, and how it ends."""
 
-import json
 import os
-import queue
 import subprocess
 import sys
 import tempfile
@@ -17,8 +15,8 @@ from hybrid.catalog.registry import contents_of
 from hybrid.csharp.client import connection, engine
 from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.pool import hosts
-from hybrid.csharp.rpc.protocol import BINDINGS_ENTRY, SECRET_ENTRY, SERVICE
-from hybrid.remote.run_pb2 import Down, Failure, Reply, Start, Stop, Up
+from hybrid.csharp.rpc.protocol import SECRET_ENTRY, SERVICE
+from hybrid.remote.run_pb2 import Down, Reply, Stop
 
 PLACE_200 = 'for (var i = 0; i < 200; i++) Place("a", [i]);'
 ENVIRONMENT = ["System.Environment"]
@@ -104,7 +102,7 @@ def test_on_loopback_only_the_secret_gets_in(sdk, monkeypatch, tmp_path):
         (address,) = (each.laddr for each in connections if each.status == psutil.CONN_LISTEN)
         assert address.ip.endswith("127.0.0.1")
         with grpc.insecure_channel(f"127.0.0.1:{address.port}", [("grpc.enable_http_proxy", 0)]) as stranger:
-            for method in ("Bind", "Submit", "Run", "Compile"):
+            for method in ("Bind", "Submit", "Compile"):
                 for metadata in ([], [(SECRET_ENTRY, "0" * 64)]):
                     with pytest.raises(grpc.RpcError) as refusal:
                         stranger.unary_unary(f"/{SERVICE}/{method}")(b"", metadata=metadata, timeout=20)
@@ -157,44 +155,6 @@ def test_messages_larger_than_the_pipe_arrive_whole():
     """
     with Executor(registry) as executor:
         assert executor.run(code, "csharp").value == [True] * 6
-
-
-def test_a_whole_run_still_travels_on_one_grpc_stream(run):
-    """`Run`, as a client of the first release drives it."""
-    registry = Registry()
-    registry.add_schema({"name": "ask"}, dict)
-    compilation = Compilation.of(contents_of(registry).catalog())
-    code = """
-        Console.Write(State["greeting"]);
-        State["answer"] = Ask();
-        try { Ask(); } catch (ToolException refusal) { Console.Write(refusal.Message); }
-        Ask();
-    """
-    limits_json = json.dumps(vars(Limits())).encode()
-    outgoing = queue.SimpleQueue()
-    outgoing.put(Down(start=Start(code=code, state_json=b'{"greeting": "hello"}', limits_json=limits_json)))
-    answers = {
-        1: Down(reply=Reply(id=1, value_json=b"42")),
-        2: Down(reply=Reply(id=2, failure=Failure(kind="tool", message="no", tool="ask"))),
-        3: Down(stop=Stop()),
-    }
-    with hosts.borrow(Limits().memory_mb) as host:
-        host.bind(compilation)
-        method = host.channel.stream_stream(f"/{SERVICE}/Run", Down.SerializeToString, Up.FromString)
-        metadata = [(SECRET_ENTRY, host.process.secret), (BINDINGS_ENTRY, compilation.key)]
-        messages = []
-        for message in method(iter(outgoing.get, None), metadata=metadata, timeout=60):
-            messages.append(message)
-            if message.HasField("call"):
-                outgoing.put(answers[message.call.id])
-        outgoing.put(None)
-    kinds = [message.WhichOneof("message") for message in messages]
-    assert kinds == ["started", "output", "call", "call", "output", "call", "finished"]
-    assert [message.output.text for message in messages if message.HasField("output")] == ["hello", "no"]
-    assert (messages[2].call.tool, messages[2].call.line) == ("ask", 3)
-    assert messages[-1].finished.failure.kind == "cancelled"
-    assert json.loads(messages[-1].finished.state_json) == {"greeting": "hello", "answer": 42}
-    assert run("Find().Total").value == 0
 
 
 def test_a_compile_that_takes_too_long_is_ended(run, monkeypatch):

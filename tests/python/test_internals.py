@@ -64,12 +64,6 @@ def test_another_thread_can_be_seen_and_interrupted():
     assert caught
 
 
-def test_a_value_with_a_second_reference_counts_as_shared():
-    values = {"alone": [1], "inside": [2], "twice": [3]}
-    values |= {"holder": [values["inside"]], "again": values["twice"]}
-    assert internals.shared_among(values, values) == ["inside", "twice", "again"]
-
-
 def test_the_second_copy_module_rebuilds_through_the_hook_and_the_first_does_not():
     module = internals.copy_module_with(lambda usual, *arguments: ("rebuilt", usual(*arguments)))
     assert module.deepcopy([range(2), Fraction(1), ValueError()])[2][0] == "rebuilt"

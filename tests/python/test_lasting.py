@@ -34,6 +34,60 @@ def test_a_list_goes_back_however_it_was_reached(executor, way):
     assert executor.run("ids").value == [1]
 
 
+NESTED = {
+    "a list in a dict": ("d = {'ids': [1]}", "d['ids'].append(2)", "d['ids']"),
+    "a list in a tuple": ("d = [(0, [1])]", "d[0][1].append(2)", "d[0][1]"),
+    "a tool's result": ("d = {'a': place('a')}; d['a'].ids = [1]", "d['a'].ids = [2]", "d['a'].ids"),
+    "a set": ("d = [{1}]", "d[0].add(2)", "list(d[0])"),
+    "a defaultdict": (
+        "from collections import defaultdict\nd = defaultdict(list, a=[1])",
+        "d['a'].append(2); d['b'].append(3)",
+        "sum(d.values(), [])",
+    ),
+    "an ordered dict": (
+        "from collections import OrderedDict\nd = OrderedDict(a=1, b=2)",
+        "d.move_to_end('a')",
+        "list(d.values())[:1]",
+    ),
+    "a deque and an array": (
+        "import array, collections\nd = collections.deque([array.array('i', [1])])",
+        "d[0].append(2); d.appendleft([3])",
+        "list(d[0])",
+    ),
+    "an attribute": ("class C: pass\nd = C(); d.id = 1", "d.id = 2; d.more = 3", "list(vars(d).values())"),
+    "a slot": (
+        "class C:\n __slots__ = ['ids']\nd = C(); d.ids = [1]",
+        "d.ids.append(2); d.ids = []",
+        "d.ids",
+    ),
+    "a class": ("class C:\n ids = [1]\nd = C(); del C", "d.ids.append(2); type(d).ids = []", "d.ids"),
+    "a closure": (
+        "def make():\n n = 1\n def add(by):\n  nonlocal n\n  n += by\n  return [n]\n return add\nd = make()",
+        "d(5)",
+        "d(0)",
+    ),
+    "a cycle": ("d = [[1]]; d.append(d)", "d[1][0].append(2)", "d[0]"),
+    "keys with a hash of their own": (
+        "class K:\n def __hash__(self): return 7\nd = {K(): [1]}",
+        "[v.append(2) for v in d.values()]; d[0] = [0]",
+        "sum(d.values(), [])",
+    ),
+    "a random generator": (
+        "import random\nd = random.Random(4)",
+        "d.random()",
+        "[int(d.random() == random.Random(4).random())]",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", NESTED)
+def test_what_lies_inside_a_variable_goes_back(executor, kind):
+    earlier, change, look = NESTED[kind]
+    assert executor.run(earlier).ok
+    assert "ZeroDivisionError" in executor.run(f"{change}\n1 / 0").text
+    assert executor.run(look).value == [1]
+
+
 @pytest.mark.parametrize("way", WAYS_TO_STATE)
 def test_state_is_there_however_it_is_reached(executor, way):
     earlier, change = WAYS_TO_STATE[way]

@@ -1,32 +1,24 @@
 using System.Buffers.Binary;
 using System.Diagnostics;
 using System.IO;
-using System.Runtime.InteropServices;
-using System.Threading;
 using Microsoft.Win32.SafeHandles;
 
 namespace Hybrid.Host.Serving;
 
 /// <summary>
-/// The other end of hybrid/remote/pipe.py, which gives the reasons for spinning. One thread at a time may send, and
-/// one may receive. Once the parent is gone, either ends the process.
+/// The other end of hybrid/remote/pipe.py. One thread at a time may send, and one may receive.
+/// Once the parent is gone, either ends the process.
 /// </summary>
 internal sealed class FramedPipe(long incoming, long outgoing)
 {
     private const int HeaderBytes = 4;
     private const int ChunkBytes = 1 << 16;
 
-    private static readonly bool s_spins = OperatingSystem.IsLinux() && Environment.ProcessorCount > 1;
-    private static readonly long s_spinTicks = Stopwatch.Frequency / 5000;
-    private static readonly long s_crowdedTicks = Stopwatch.Frequency / 1000;
-    private static readonly long s_restTicks = Stopwatch.Frequency / 20;
-
     private readonly FileStream _incoming = Open(incoming, FileAccess.Read);
     private readonly FileStream _outgoing = Open(outgoing, FileAccess.Write);
     private byte[] _buffer = new byte[ChunkBytes];
     private int _start;
     private int _end;
-    private long _restsUntil;
 
     public void Send(ProtoWriter message)
     {
@@ -57,9 +49,6 @@ internal sealed class FramedPipe(long incoming, long outgoing)
     private static FileStream Open(long handle, FileAccess access) =>
         new(new SafeFileHandle((nint)handle, ownsHandle: false), access, bufferSize: 0);
 
-    [DllImport("libc", EntryPoint = "poll")]
-    private static extern int Poll(ref PollRequest request, nuint count, int milliseconds);
-
     private void Fill(int bytes)
     {
         if (_end - _start >= bytes)
@@ -74,7 +63,6 @@ internal sealed class FramedPipe(long incoming, long outgoing)
         (_buffer, _start, _end) = (buffer, 0, _end - _start);
         while (_end < bytes)
         {
-            Spin();
             var count = _incoming.Read(_buffer.AsSpan(_end));
             if (count == 0)
             {
@@ -83,33 +71,5 @@ internal sealed class FramedPipe(long incoming, long outgoing)
 
             _end += count;
         }
-    }
-
-    private void Spin()
-    {
-        var began = Stopwatch.GetTimestamp();
-        if (!s_spins || began < _restsUntil)
-        {
-            return;
-        }
-
-        var now = began;
-        var request = new PollRequest((int)incoming, PollRequest.Readable, 0);
-        while (now - began < s_spinTicks && Poll(ref request, 1, 0) == 0)
-        {
-            Thread.Yield();
-            now = Stopwatch.GetTimestamp();
-        }
-
-        if (now - began > s_crowdedTicks)
-        {
-            _restsUntil = now + s_restTicks;
-        }
-    }
-
-    /// <summary>C's <c>struct pollfd</c>.</summary>
-    private record struct PollRequest(int Descriptor, short Wanted, short Found)
-    {
-        public const short Readable = 1;
     }
 }

@@ -7,7 +7,7 @@ namespace Hybrid.Host.Serving;
 /// thread would be most of a call's cost, so the snippet's thread sends a call and reads the reply itself. The
 /// listener reads only for overlapped calls, and for a stop while the snippet makes no calls.
 /// </summary>
-public sealed class PipeLink(long incoming, long outgoing) : IHostLink
+public sealed class PipeLink(long incoming, long outgoing) : IRunLink
 {
     private const int QuietMilliseconds = 20;
 
@@ -20,6 +20,7 @@ public sealed class PipeLink(long incoming, long outgoing) : IHostLink
 
     public void Listen() => new Thread(ReadWhenNobodyElseDoes) { IsBackground = true, Name = "listener" }.Start();
 
+    /// <summary>Names the run that the dispatcher's next messages are for. It comes before all else.</summary>
     public void Serve(SnippetRun run) => _served = new Served(run, (_served?.Number ?? 0) + 1);
 
     public void Started() => Send(1, new ProtoWriter());

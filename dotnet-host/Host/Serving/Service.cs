@@ -83,20 +83,19 @@ public sealed class Service
     });
 
     /// <summary>Returns at once. The run's messages go to the link, and the last of them is always Finished.</summary>
-    public SnippetRun Start(string key, string code, string? stateJson, string argsJson, string limitsJson, IHostLink link)
+    public void Start(string key, string code, string argsJson, string limitsJson, PipeLink link)
     {
         var limits = Json.Parse(limitsJson)!;
-        var run = new SnippetRun(link, stateJson, limits) { ArgsJson = argsJson, StackBytes = Worker.SnippetStackBytes };
+        var run = new SnippetRun(link, stateJson: null, limits) { ArgsJson = argsJson, StackBytes = Worker.SnippetStackBytes };
         link.Serve(run);
         _worker.Post(() => link.Finished(Run(key, code, limits, run, link)));
         _worker.Post(_housekeeper.Tidy);
-        return run;
     }
 
     private CompiledSnippet Compile(string key, string code, Json limits) =>
         new SnippetCompiler(_bound[key].Setup, code).Compile((int)Math.Min((double)limits["nesting_levels"], int.MaxValue));
 
-    private Outcome Run(string key, string code, Json limits, SnippetRun run, IHostLink link)
+    private Outcome Run(string key, string code, Json limits, SnippetRun run, PipeLink link)
     {
         try
         {

@@ -76,13 +76,13 @@ class Host:
 
     def close(self) -> None:
         self.process.close()
-        self.channel.close()
+        self._channel.close()
 
     def _connect(self) -> None:
         import grpc  # slow, so it is imported while the host is starting
 
         channel = grpc.insecure_channel(self.process.address(), (*CHANNEL_OPTIONS, *_CLIENT_OPTIONS))
-        self.channel = channel
+        self._channel = channel
         path = f"/{SERVICE}/"
         self._bind = channel.unary_unary(f"{path}Bind", Bindings.SerializeToString, Bound.FromString)
         self._compile = channel.unary_unary(f"{path}Compile", Start.SerializeToString, Compiled.FromString)

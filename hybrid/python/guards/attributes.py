@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from hybrid.python.errors import RefusedAttributeError
 from hybrid.python.guards.formatting import guard_format
 from hybrid.python.internals import INTERPRETER_ATTRIBUTES, TYPING_ALIAS
-from hybrid.python.records import Record
+from hybrid.python.records import JsonObject
 
 
 class _ScriptModuleName(str):
@@ -111,7 +111,7 @@ def read(target: Any, name: str) -> Any:
     if name in _OWN:
         return _own_dunder(target, name)
     if name.startswith("_"):
-        if not (name in _OPEN or name in _DOCUMENTED or cls is Record or is_own_name(owner, name)):
+        if not (name in _OPEN or name in _DOCUMENTED or cls is JsonObject or is_own_name(owner, name)):
             _refuse(name)
     elif name in ("obj", "evaluate") and not _holds_only_script_data(owner):
         _refuse(name)  # AttributeError.obj may be any object, and ForwardRef.evaluate runs text
@@ -139,7 +139,7 @@ def writable(target: Any, name: str) -> Any:
     elif is_own(target):
         allowed = is_own_name(target, name) or not is_guarded(name) or name in _DOCUMENTED
     else:
-        allowed = cls in (Record, types.SimpleNamespace) or (_is_adjustable(cls) and not is_guarded(name))
+        allowed = cls in (JsonObject, types.SimpleNamespace) or (_is_adjustable(cls) and not is_guarded(name))
     if not allowed:
         raise RefusedAttributeError(
             f"A script may change only its own objects, not {name!r} of {_what(target)}."
@@ -169,7 +169,7 @@ def _is_adjustable(cls: type) -> bool:
 
 
 def _holds_only_script_data(target: object) -> bool:
-    return type(target) in (Record, types.SimpleNamespace) or (
+    return type(target) in (JsonObject, types.SimpleNamespace) or (
         is_own(target) and not issubclass(type(target), AttributeError)
     )
 

@@ -12,11 +12,11 @@ from typing import Any
 from hybrid.python.errors import PolicyError
 from hybrid.python.guards.attributes import is_dunder, is_guarded, is_own, is_own_name, require_own
 from hybrid.python.internals import copy_module_with
-from hybrid.python.records import Record
+from hybrid.python.records import JsonObject
 
 _MODULES_OF_PLAIN_DATA = {
     *("builtins", "array", "collections", "datetime", "decimal", "fractions"),
-    *("random", "statistics", "time", "uuid", Record.__module__),
+    *("random", "statistics", "time", "uuid", JsonObject.__module__),
 }
 
 

@@ -20,7 +20,7 @@ from hybrid.python.sandbox import Sandbox
 from hybrid.python.signatures import Signatures
 from hybrid.python.stdlib.views import Importer
 from hybrid.python.worker import confinement
-from hybrid.python.worker.port import Link, PipePort
+from hybrid.python.worker.port import ParentPipe, PipePort
 from hybrid.remote import run_pb2
 from hybrid.remote.messages import finished_message
 from hybrid.remote.pipe import Pipe
@@ -39,7 +39,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     _load_all_that_scripts_need()
     sys.stderr = sys.stdout  # the parent reads the real one only for last words, so warnings would fill it
-    link = Link(pipe)
+    link = ParentPipe(pipe)
     start_thread(lambda: _serve(link), "hybrid-run")
     link.listen_while_script_computes()
 
@@ -56,7 +56,7 @@ def _load_all_that_scripts_need() -> None:
     to_json(object(), serialize_unknown=True)  # imports the modules of all the types that it knows
 
 
-def _serve(link: Link) -> None:
+def _serve(link: ParentPipe) -> None:
     try:
         link.send(run_pb2.Up(started=run_pb2.Started()))
         sandbox = Sandbox(_THREAD_STACK_MB)

@@ -20,7 +20,7 @@ _LISTEN_SECONDS = 0.03
 _START = "start"
 
 
-class Link:
+class ParentPipe:
     """Whichever thread waits for a message reads the pipe itself, which saves a hand-off on every call."""
 
     def __init__(self, pipe: Pipe) -> None:
@@ -28,9 +28,7 @@ class Link:
         self.busy = threading.Event()
         self._pipe = pipe
         self._sending = threading.Lock()
-        self._lock = threading.Lock()  # taken directly, which is quicker than through the condition
-        self._changed = threading.Condition(self._lock)
-        self._waiters = 0
+        self._changed = threading.Condition(threading.Lock())
         self._reading = False
         self._inbox: dict[int | str, Any] = {}
 
@@ -43,14 +41,12 @@ class Link:
         return start
 
     def wait_for(self, key: int | str, port: "PipePort | None") -> Any:
-        with self._lock:
+        with self._changed:
             while key not in self._inbox:
                 if port and port.stopped:
                     raise Stopped
                 if self._reading:
-                    self._waiters += 1
                     self._changed.wait()
-                    self._waiters -= 1
                 else:
                     self._read()
             return self._inbox.pop(key)
@@ -60,23 +56,22 @@ class Link:
         while True:
             self.busy.wait()
             time.sleep(_LISTEN_SECONDS)
-            with self._lock:
+            with self._changed:
                 if self.port and not self._reading:
                     self._read()
 
     def _read(self) -> None:
         """Called with the lock held, which is let go for as long as the read blocks."""
         self._reading = True
-        self._lock.release()
+        self._changed.release()
         try:
             message = run_pb2.Down.FromString(self._pipe.receive())
         except EOFError:
             os._exit(0)
         finally:
-            self._lock.acquire()
+            self._changed.acquire()
             self._reading = False
-            if self._waiters:
-                self._changed.notify_all()
+            self._changed.notify_all()
         if message.HasField("reply"):
             reply = message.reply
             self._inbox[reply.id] = reply
@@ -92,7 +87,7 @@ _call_ids = itertools.count()
 class PipePort:
     """Stands in for the parent's `Run`."""
 
-    def __init__(self, link: Link, limits: Limits, start: run_pb2.Start) -> None:
+    def __init__(self, link: ParentPipe, limits: Limits, start: run_pb2.Start) -> None:
         self.limits = limits
         self.args_json = start.args_json
         self.stopped: Failure | None = None
@@ -142,13 +137,9 @@ class PipePort:
     def _call(self, tool: str, arguments_json: bytes, line: int | None) -> bytes:
         if self.stopped:
             raise Stopped
-        up = run_pb2.Up()
-        call = up.call
-        call.id = number = next(_call_ids) % 2**32
-        call.tool, call.arguments_json, call.line = tool, arguments_json, line or 0
-        if here.on_wait:
-            call.overlap = True
-        self._link.send(up)
+        number, overlap = next(_call_ids) % 2**32, here.on_wait is not None
+        call = run_pb2.Call(id=number, tool=tool, arguments_json=arguments_json, line=line, overlap=overlap)
+        self._link.send(run_pb2.Up(call=call))
         reply: run_pb2.Reply = self._link.wait_for(number, self)
         if value := reply.value_json:
             return value
