@@ -1,5 +1,6 @@
 """JSON data as scripts see it."""
 
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from hybrid.catalog.names import did_you_mean
@@ -17,7 +18,10 @@ class JsonObject(dict[str, Any]):
         # Five times faster than waiting for `__getattr__`, which is called only after a failed look-up.
         if name not in _DICT_METHODS and name in self and name[:2] != "__":
             return self[name]
-        return dict.__getattribute__(self, name)
+        found = dict.__getattribute__(self, name)
+        if name == "values" and isinstance(field := dict.get(self, name), dict):
+            return _Values(field, found)
+        return found
 
     def __getattr__(self, name: str) -> NoReturn:
         raise _MissingFieldError(name, self)
@@ -37,6 +41,22 @@ class JsonObject(dict[str, Any]):
         raise error
 
 
+class _Values(JsonObject):
+    """A copy of a field named `values`. Calling it calls the dict's method of that name."""
+
+    __slots__ = ("_method",)
+
+    def __init__(self, field: dict[str, Any], method: Callable[[], object]) -> None:
+        super().__init__(field)
+        object.__setattr__(self, "_method", method)
+
+    def __call__(self) -> object:
+        return object.__getattribute__(self, "_method")()
+
+    def __reduce_ex__(self, protocol: object) -> tuple[type, tuple[dict[str, Any]]]:
+        return JsonObject, (dict(self),)
+
+
 class _MissingFieldError(AttributeError):
     """Worded only if it is shown, since `hasattr` may raise thousands."""
 
@@ -46,7 +66,7 @@ class _MissingFieldError(AttributeError):
 
 
 _MissingFieldError.__name__ = "AttributeError"
-JsonObject.__name__ = "dict"
+JsonObject.__name__ = _Values.__name__ = "dict"
 
 
 scan = json_scanner(JsonObject)

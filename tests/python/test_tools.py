@@ -236,3 +236,13 @@ def test_an_error_in_an_earlier_script_says_so(executor):
 def test_an_indented_script_is_repaired_and_a_commented_out_one_explained(executor):
     assert executor.run("    if True:\n        a = 1\n    a").value == 1
     assert "one comment" in executor.run("# build\\nplace('a')").text
+
+
+def test_a_field_named_values_is_also_the_method(executor):
+    code = """
+import copy, json
+r = echo({"values": {"a:x": 1}, "frame": 2})
+[r.values["a:x"], list(r.values()), r.values, json.dumps(r.values), copy.deepcopy(r.values), echo(r.values)]
+"""
+    field = {"a:x": 1}
+    assert executor.run(code).value == [1, [field, 2], field, '{"a:x": 1}', field, field]
