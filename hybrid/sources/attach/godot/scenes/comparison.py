@@ -3,6 +3,7 @@
 Resources are compared by what they hold, so ids that were renumbered make no difference.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
@@ -19,6 +20,8 @@ Differences = dict[str, tuple[Any, Any]]
 
 TELLING = ("type", "instance", "instance_placeholder", "groups")
 """The attributes of a node that say something about it. The others are its place and its ids."""
+FILLED_IN = re.compile(r"layout_mode|anchors_preset|offset_\w+|grow_\w+|metadata/_.*")
+"""The properties that Godot adds by itself when it lays a control out, or shows a node in the editor."""
 
 _NOTHING = Section("node")
 

@@ -1,4 +1,4 @@
-"""Values that hold several things, which can change one by one: cells, a transform, a dictionary."""
+"""Values that hold several things, which can change one by one: cells, names, a transform, a dictionary."""
 
 import base64
 import re
@@ -15,6 +15,7 @@ _OPENING = re.compile(r"(?:Dictionary\[[^\]]*\]\()?\s*\{")
 
 
 class Pieces(NamedTuple):
+    kind: str
     items: Mapping[Hashable, Any]
     write: Callable[[Mapping[Hashable, Any]], str | None]
     """Makes the value's text from such items. None stands for no value."""
@@ -34,13 +35,17 @@ def cells(key: str, value: "Value | None") -> dict[Hashable, Any] | None:
 def take_apart(key: str, text: str) -> Pieces | None:
     value = values.parse(text)
     if (found := cells(key, value)) is not None:
-        return Pieces(found, _write_tiles if isinstance(value, bytes) else _write_grid)
+        return Pieces("cells", found, _write_tiles if isinstance(value, bytes) else _write_grid)
+    if key == "groups" or (isinstance(value, Call) and value.name == "PackedStringArray"):
+        return _names(text)
     if not isinstance(value, Call):
         return None
     if value.name == "Transform3D":
         numbers = list(values.item_texts(text, text.index("(")))
         return Pieces(
-            {"basis": f"[{', '.join(numbers[:9])}]", "origin": f"[{', '.join(numbers[9:])}]"}, _pose
+            "transform",
+            {"basis": f"[{', '.join(numbers[:9])}]", "origin": f"[{', '.join(numbers[9:])}]"},
+            _pose,
         )
     # The lists in an animation's keys and in a mesh's surfaces go together, item by item.
     if value.name == DICTIONARY and not key.endswith("/keys") and (opening := _OPENING.match(text)):
@@ -52,8 +57,21 @@ def take_apart(key: str, text: str) -> Pieces | None:
                 opening[0] + ",".join(f"\n{k}: {v}" for k, v in items.items()) + "\n" * bool(items) + closing
             )
 
-        return Pieces(dict(zip(texts[::2], texts[1::2], strict=True)), write)
+        return Pieces("dictionary", dict(zip(texts[::2], texts[1::2], strict=True)), write)
     return None
+
+
+def _names(text: str) -> Pieces | None:
+    """A list of names, such as a node's groups or the enabled plug-ins."""
+    opening, closing = ("[", "]") if text.startswith("[") else ("PackedStringArray(", ")")
+    names = list(values.item_texts(text, len(opening) - 1)) if text.startswith(opening) else None
+    if names is None or len(set(names)) < len(names):
+        return None
+    return Pieces(
+        "names",
+        dict.fromkeys(names, True),
+        lambda kept: opening + ", ".join(map(str, kept)) + closing if kept else None,
+    )
 
 
 def _pose(items: Mapping[Hashable, Any]) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import time
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -15,7 +16,10 @@ from hybrid.sources.attach.godot.scenes.comparison import compare
 from hybrid.sources.attach.godot.scenes.document import INTERNAL, SUFFIXES, DamagedError, Document, read
 
 VERSION = 1
+SIDECARS = (".uid", ".import")
 UNTITLED = "(a scene with no file)"
+
+_UID = re.compile(rb'(?:(?:\xef\xbb\xbf)?\[gd_[^\]]*? uid="|\[remap\][^\[]*?\nuid=")?(uid://\w+)')
 
 
 @dataclass(frozen=True)
@@ -77,9 +81,9 @@ def change_set(
             edits.append(edit)
     edited = {edit.path for edit in edits}
     own = [file for file in files if file.kind != "changed" or file.path not in unsaved_before]
-    moved = set(moves(own).items())
+    moved = {path for pair in moves(own).items() for path in pair}
     for file in own:
-        if file.path not in edited and not any(file.path in pair for pair in moved):
+        if file.path not in edited and file.path not in moved:
             entries += entries_of(file)
     record = Record(time.time(), edits, own, [file for file in files if file not in own])
     return Changes(entries=entries, files=files, problems=problems, record=record.to_bytes())
@@ -99,20 +103,23 @@ def moves(files: Sequence[FileChange]) -> dict[str, str]:
     by_path = {file.path: file for file in files}
 
     def identity(file: FileChange) -> bytes:
-        """Its uid, wherever Godot keeps that, or else its content."""
         content = file.before or file.after or b""
-        sidecar = by_path.get(f"{file.path}.uid")
-        if sidecar and sidecar.kind == file.kind:
-            return sidecar.before or sidecar.after or content
-        heading = content[:500].partition(b"]")[0] if file.path.endswith(SUFFIXES) else b""
-        return heading.partition(b' uid="')[2].partition(b'"')[0] or content
+        sidecars = (by_path[file.path + end] for end in SIDECARS if file.path + end in by_path)
+        return uid(content, *(sidecar.before or sidecar.after for sidecar in sidecars)) or content
 
-    gone = {identity(file): file.path for file in files if file.kind == "removed" and file.before}
+    main = [file for file in files if not file.path.endswith(SIDECARS)]
+    gone = {identity(file): file.path for file in main if file.kind == "removed" and file.before}
     found = {}
-    for file in files:
+    for file in main:
         if file.kind == "added" and (old := gone.pop(identity(file), None)):
-            found[file.path] = old
+            both = (end for end in ("", *SIDECARS) if file.path + end in by_path and old + end in by_path)
+            found |= {file.path + end: old + end for end in both}
     return found
+
+
+def uid(*contents: bytes | None) -> bytes:
+    """The uid of a file, from its own content or that of its sidecar."""
+    return next((found[1] for content in contents if (found := _UID.match(content or b""))), b"")
 
 
 def _filled(document: Document, known: Mapping[str, Mapping[str, str]]) -> Document:

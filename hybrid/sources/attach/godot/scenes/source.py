@@ -1,0 +1,59 @@
+"""Reverts a past run in Godot."""
+
+import base64
+from collections.abc import Iterable, Sequence
+
+from hybrid.catalog.context import RunContext
+from hybrid.catalog.errors import ToolError
+from hybrid.catalog.source import Source
+from hybrid.catalog.tool import Tool
+from hybrid.changes.changeset import Changes
+from hybrid.sources.attach.godot.scenes.document import read
+from hybrid.sources.attach.godot.scenes.present import Present
+from hybrid.sources.attach.godot.scenes.record import Record
+from hybrid.sources.attach.godot.scenes.reverting import Plan
+from hybrid.sources.attach.godot.scenes.tabs import instructions
+from hybrid.sources.attach.link import Link
+
+_MOST_NAMED = 10
+
+
+class Reverting(Source):
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def list_tools(self) -> Sequence[Tool]:
+        return ()
+
+    def revert_changes(self, changes: Changes, later: Iterable[Changes], context: RunContext) -> None:
+        """Later work is found in the project itself, so it is kept whoever did it."""
+        record, present = Record.of(changes), Present.of(self._link, context)
+        plan = Plan(record, present)
+        if plan.collisions:
+            raise ToolError(f"Later work is in the way, so nothing was reverted:\n{_listed(plan.collisions)}")
+        if not plan.contents:
+            raise ToolError(
+                "None of the run's changes is in the project. They were undone, or were never saved."
+            )
+        tabs = {path: new for path, new in plan.contents.items() if new and path in present.unsaved}
+        files = {
+            path: None if new is None else base64.b64encode(new).decode()
+            for path, new in plan.contents.items()
+            if path not in tabs
+        }
+        if files:
+            self._link.call("put_files", {"files": files}, context, changes=True)
+        for path, content in tabs.items():
+            now = read(present.unsaved[path], path)
+            origins = plan.origins.get(path) or {node: node for node in now.nodes}
+            steps = instructions(now, read(content, path), origins)
+            self._link.call("match_scene", {"path": path, "plan": steps}, context, changes=True)
+        if plan.missing:
+            context.note(
+                f"The run added these nodes, which are no longer at their paths:\n{_listed(plan.missing)}"
+            )
+
+
+def _listed(lines: Sequence[str]) -> str:
+    more = [f"and {len(lines) - _MOST_NAMED:,} more"] if len(lines) > _MOST_NAMED else []
+    return "\n".join(f"- {line}" for line in [*lines[:_MOST_NAMED], *more])
