@@ -11,10 +11,7 @@ from statistics import fmean
 from benchmarks.scripts import EDIT_AND_UNDO, PLACE, QUERIES
 from benchmarks.timing import medians
 from benchmarks.work import value_of
-from hybrid import Executor, Limits
-from hybrid.cli.autosave import save_after_each_script
-from hybrid.cli.workspace import Workspace
-from hybrid.editor import TrackedEditor
+from hybrid import Editor, Executor, Limits
 
 REPEATS = 2
 SMALL, LARGE = 2_000, 20_000
@@ -29,7 +26,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 def placing(count: int, query: str) -> tuple[float, float]:
     """The time to build a scene, and then that of a script with one edit and its undo."""
-    with Executor(TrackedEditor().registry, limits=Limits(seconds=300, calls=3 * LARGE)) as executor:
+    with Executor(Editor().registry, limits=Limits(seconds=300, calls=3 * LARGE)) as executor:
         value_of(executor, "get_scene_info()")
         building = seconds(lambda: value_of(executor, PLACE.format(count=count, query=query)))
         return building, seconds(lambda: [value_of(executor, EDIT_AND_UNDO) for _ in range(200)]) / 200
@@ -52,10 +49,10 @@ def scaling() -> dict[str, tuple[float, float]]:
 def autosave(rounds: int = 9) -> dict[str, float]:
     """One edit as `hybrid serve` saves it, and dumping and writing the same document."""
     with tempfile.TemporaryDirectory() as folder:
-        editor, path = TrackedEditor(), Path(folder, "level.gltf")
+        editor, path = Editor(), Path(folder, "level.gltf")
         with Executor(editor.registry, limits=Limits(seconds=300, calls=50_000)) as executor:
             value_of(executor, PLACE.format(count=50_000, query=""))
-            save_after_each_script(Workspace(executor, editor, path))
+            editor.autosave(path)
             edit = functools.partial(value_of, executor, "move_objects(['o1'], [1, 0, 0])")
             edit()
             document = json.loads(path.read_bytes())

@@ -11,11 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.timing import medians
-from hybrid import Executor
-from hybrid.cli.recorded import RecordedRuns
-from hybrid.cli.reverting import SceneHistory
-from hybrid.cli.scene_file import SceneFile
-from hybrid.editor import TrackedEditor
+from hybrid import Editor, Executor, History
+from hybrid.history.store import FILE_NAME, Store
 
 STORED_RUNS = 10_000
 SCRIPT = """# Plant a wood
@@ -26,13 +23,11 @@ HYBRID = [sys.executable, "-m", "hybrid"]
 
 
 @contextlib.contextmanager
-def _executor(project: Path | None) -> Iterator[tuple[Executor, TrackedEditor]]:
+def _executor(project: Path | None) -> Iterator[tuple[Executor, Editor]]:
     """It records as the commands do, if there is a project. It does not save, which would hide the cost."""
-    editor, listeners = TrackedEditor(), []
+    editor, listeners = Editor(), []
     if project:
-        path = RecordedRuns(project, None, "").store.database.path
-        listeners.append(history := SceneHistory(path, project, (), pictures=False, client="benchmark"))
-        history.follow(SceneFile(editor, project / "level.glb"))
+        listeners.append(History(project / ".hybrid" / FILE_NAME))
     with Executor(editor.registry, listeners=listeners) as executor:
         yield executor, editor
     for listener in listeners:
@@ -46,7 +41,7 @@ def _project(runs: int) -> Iterator[Path]:
         project = Path(folder)
         with _executor(project) as (executor, _):
             executor.run(SCRIPT)
-        with contextlib.closing(RecordedRuns(project, None, "").store) as store:
+        with contextlib.closing(Store(project / ".hybrid" / FILE_NAME)) as store:
             first = store.entry(1)
             parts = {name: store.part(1, name) for name in store.details(1).parts}
             for _ in range(runs - 1):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from hybrid.bench.task import Scenario as Scenario
     from hybrid.bench.task import Task as Task
     from hybrid.catalog.context import RunContext as RunContext
+    from hybrid.catalog.errors import PartlyDoneError as PartlyDoneError
     from hybrid.catalog.errors import ToolError as ToolError
     from hybrid.catalog.image import Image as Image
     from hybrid.catalog.registry import Registry as Registry
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from hybrid.editor import SceneError as SceneError
     from hybrid.executor import Executor as Executor
     from hybrid.history.recorder import History as History
+    from hybrid.history.records import HistoryError as HistoryError
     from hybrid.present.toolkit import Toolkit as Toolkit
     from hybrid.sources.attach.editor import AttachedEditor as AttachedEditor
     from hybrid.sources.mcp.servers import McpServers as McpServers
@@ -49,10 +51,12 @@ _HOMES = {
     "Executor": "executor",
     "Failure": "dispatch.result",
     "History": "history.recorder",
+    "HistoryError": "history.records",
     "Image": "catalog.image",
     "Limits": "dispatch.limits",
     "Listener": "dispatch.listener",
     "McpServers": "sources.mcp.servers",
+    "PartlyDoneError": "catalog.errors",
     "Registry": "catalog.registry",
     "RunContext": "catalog.context",
     "RunResult": "dispatch.result",

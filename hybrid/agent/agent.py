@@ -12,7 +12,7 @@ from hybrid.agent.providers import provider_for
 from hybrid.agent.transcript import AgentResult
 from hybrid.catalog.rules import Rule
 from hybrid.dispatch.listener import Listener
-from hybrid.executor import Executor, session_of
+from hybrid.executor import Executor
 from hybrid.present.presenter import Presenter, usable_languages
 
 
@@ -91,16 +91,14 @@ class Agent:
             from hybrid.agent.display import Display
 
             listeners = [*listeners, Display()]
-        session = session_of(self._executor)
         presenter = Presenter(
-            session, self._mode, instructions=self._instructions, pins=self._pins, listeners=listeners
+            self._executor, self._mode, instructions=self._instructions, pins=self._pins, listeners=listeners
         )
         task = task.encode(errors="replace").decode()  # a terminal in another encoding
         return Loop(task, presenter, self._new_provider(), self._budget, self._prices)
 
     def _run_beside(self, loop: Loop) -> AgentResult:
         """This thread's event loop is busy with the caller, as in a notebook, so use another thread's."""
-        main_thread = session_of(self._executor).shared.main_thread
         events = asyncio.new_event_loop()
         task = events.create_task(loop.run())
         with contextlib.closing(events), ThreadPoolExecutor(1, "hybrid-agent") as pool:
@@ -108,7 +106,7 @@ class Agent:
 
             def wait_for_the_end() -> None:
                 while not wait([ending], timeout=0.005).done:
-                    if main_thread.is_current:
+                    if self._executor.is_on_main_thread:
                         self._executor.pump()
 
             try:

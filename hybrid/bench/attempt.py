@@ -18,7 +18,7 @@ from hybrid.bench.store import Store
 from hybrid.bench.suites import Case
 from hybrid.bench.task import Scenario, opened, problems_of
 from hybrid.bench.tokens import estimate
-from hybrid.executor import Executor, session_of
+from hybrid.executor import Executor
 from hybrid.present.modes import LANGUAGES
 from hybrid.present.presenter import Presenter
 
@@ -88,7 +88,7 @@ async def attempt(bench: Bench, plan: Plan) -> Trial:
         world = opened(plan.case.task, plan.seed, third_party=settings.third_party)
         scenario = await asyncio.to_thread(stack.enter_context, world)
         executor = stack.enter_context(Executor(scenario.registry))
-        presenter = Presenter(session_of(executor), plan.mode)
+        presenter = Presenter(executor, plan.mode)
         if not settings.model and presenter.languages:
             await executor.arun("_ = 0;", presenter.languages[0])
         tools = presenter.tools()

@@ -6,6 +6,7 @@ server ended, and an agent that can read the folder learns nothing from it.
 
 import asyncio
 import contextlib
+import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,13 +22,11 @@ from hybrid.bench.store import append, held, read_lines
 from hybrid.bench.suites import Case, select
 from hybrid.bench.task import opened, problems_of
 from hybrid.catalog.errors import ToolError
-from hybrid.dispatch.direct import DirectCall
-from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.journal import Call
 from hybrid.dispatch.listener import Listener
-from hybrid.dispatch.result import Failure, RunResult
+from hybrid.dispatch.result import RunResult
 from hybrid.dispatch.run import Run
-from hybrid.executor import Executor, session_of
+from hybrid.executor import Executor
 from hybrid.present.presenter import Presenter
 
 RECORD = "calls.jsonl"
@@ -133,13 +132,12 @@ def grade(folder: Path, prices: str) -> Grade:
         opened(one_case(heading.task).task, heading.seed, third_party=heading.third_party) as scenario,
         Executor(scenario.registry) as executor,
     ):
-        session = session_of(executor)
         try:
-            costs = pricing.bounds(Presenter(session, heading.mode), scenario.prompt, uses, prices)
+            costs = pricing.bounds(Presenter(executor, heading.mode), scenario.prompt, uses, prices)
         except ValueError as error:
             raise BenchError(str(error)) from error
         for use in uses:
-            result = session.perform(session.call_job(_Repeat(use)))
+            result = executor.plan_work(functools.partial(_repeat, use)).perform()
             if use.ok and result.error:
                 raise BenchError(f"The calls of {use.name} cannot be made again: {result.error.message}")
             again = [call for call in result.calls if not call.nested]
@@ -152,16 +150,10 @@ def grade(folder: Path, prices: str) -> Grade:
         return Grade(heading, len(uses), len(calls), problems_of(scenario, calls), costs)
 
 
-class _Repeat(DirectCall):
+def _repeat(use: Use, run: Run) -> None:
     """Makes a run's calls again as one transaction, which fails if the run did."""
-
-    def __init__(self, use: Use) -> None:
-        super().__init__(use.name, use.arguments)
-        self._use = use
-
-    def execute(self, code: str, run: Run) -> Outcome:
-        run.begin()
-        for call in self._use.calls:
-            with contextlib.suppress(ToolError):
-                run.call(call.tool, json.dumps(call.arguments).encode(), None)
-        return Outcome() if self._use.ok else Outcome(failure=Failure("runtime", "It failed when served."))
+    for call in use.calls:
+        with contextlib.suppress(ToolError):
+            run.call(call.tool, json.dumps(call.arguments).encode(), None)
+    if not use.ok:
+        raise ToolError("It failed when served.")

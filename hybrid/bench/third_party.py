@@ -7,37 +7,36 @@ from typing import Any
 
 from hybrid.catalog.catalog import Catalog
 from hybrid.catalog.context import RunContext
-from hybrid.catalog.registry import Registry, contents_of
+from hybrid.catalog.registry import Registry
 from hybrid.catalog.source import Source
 from hybrid.catalog.tool import Effect, Tool, tool_from_schema
-from hybrid.dispatch.direct import DirectCall
 from hybrid.dispatch.result import error_of
-from hybrid.executor import Executor, session_of
+from hybrid.executor import Executor
 
 
 class ThirdParty(Source):
     """Each call is a run of its own on the real registry, so what it changes is committed at once."""
 
     def __init__(self, registry: Registry) -> None:
-        self._contents = contents_of(registry)
-        self._session = session_of(Executor(registry))
+        self._registry = registry
+        self._executor = Executor(registry)
         self._catalog: Catalog | None = None
         self._tools: list[Tool] = []
 
     def list_tools(self) -> Sequence[Tool]:
-        if (catalog := self._contents.catalog()) is not self._catalog:
+        if (catalog := self._registry.catalog()) is not self._catalog:
             self._catalog, self._tools = catalog, list(map(self._untyped, catalog))
         return self._tools
 
     @property
     def instructions(self) -> str:
-        return "\n".join(filter(None, self._contents.instructions))
+        return "\n".join(filter(None, self._registry.instructions))
 
     def describe(self, name: str, language: str) -> str:
-        return self._contents.describe(name, language)
+        return self._registry.describe(name, language)
 
     def close(self) -> None:
-        self._session.close()
+        self._executor.close()
 
     def _untyped(self, tool: Tool) -> Tool:
         spec = {"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}
@@ -48,7 +47,7 @@ class ThirdParty(Source):
         return replace(made, takes_context=True, pinned=tool.pinned, keywords=tool.keywords)
 
     def _call(self, name: str, arguments: dict[str, Any], context: RunContext) -> Any:
-        result = self._session.perform(self._session.call_job(DirectCall(name, arguments)))
+        result = self._executor.run_tool(name, arguments)
         for image in result.images:
             context.show(image)
         if result.error:

@@ -48,6 +48,10 @@ class Catalog:
         """Also the names that it had before a clash gave it a prefix, which must not free it from a rule."""
         return {*self.spellings(tool), *names.spellings_of(tool.original_name)}
 
+    def restricted_by(self, tool: Tool) -> set[str]:
+        """The names through which a rule can deny it, or have it asked about."""
+        return self.all_names(tool).union(*map(names.spellings_of, tool.counts_as))
+
     def unknown(self, name: str, among: Iterable[Tool] | None = None) -> str:
         """The message for a name that `find` does not know."""
         known = self.tools if among is None else [tool.name for tool in among]

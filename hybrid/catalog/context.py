@@ -1,13 +1,13 @@
 """A run, as tools, sources and listeners see it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
 from hybrid.catalog.image import Image
 from hybrid.catalog.verdict import Verdict
-from hybrid.changes.changeset import Changes
+from hybrid.changes.changeset import Changes, Origin
 from hybrid.changes.files import FileChange
 
 T = TypeVar("T")
@@ -18,8 +18,10 @@ class RunContext(Protocol):
 
     code: str
     language: str
-    """"python", "csharp", or "json" for a single call that no script made."""
+    """"python", "csharp", or "json" for work that no script does, such as a single call."""
     dry_run: bool
+    failed: bool
+    """Whether the script has failed. It is known by the time of the `at_end` callbacks."""
     client: str
     """The name of the program that asked for the run, if it is known."""
     data: dict[Any, Any]
@@ -28,6 +30,10 @@ class RunContext(Protocol):
     @property
     def stopped(self) -> object:
         """True in a test once a limit or a cancel has stopped the run."""
+
+    @property
+    def changing_calls(self) -> int:
+        """How many calls that are not reads the script has made. Until it grows, nothing has changed."""
 
     def note(self, sentence: str) -> None:
         """Add a sentence to the text that the model reads."""
@@ -47,6 +53,9 @@ class RunContext(Protocol):
         If the owner wants to see new code before it runs, they are shown all that the script has written and
         they have not seen. If they refuse, the run is stopped.
         """
+
+    def require_review(self, reason: str) -> None:
+        """Have the owner approve this script's changes, whatever their settings. They are shown `reason`."""
 
     def make_irreversible(self, reason: str, files: Sequence[FileChange] = ()) -> None:
         """Call it from an undoable tool, before it does something that no rollback could take back.
@@ -77,7 +86,8 @@ class RunContext(Protocol):
     def try_script(self, code: str, language: str = "python", name: str = "") -> Verdict:
         """Run another script on this run's present state, as a dry run that takes back only its own changes.
 
-        It has its own variables, output and limits. The verdict has its text and its last film.
+        It has its own variables, output and limits. The verdict has its text and its last film. Call it from
+        `Source.check_run`.
         """
 
     def run_script(self, code: str, language: str = "python", args: Mapping[str, Any] | None = None) -> Any:
@@ -87,7 +97,19 @@ class RunContext(Protocol):
         """
 
     def changes(self) -> Changes | None:
-        """What the script has changed, if a transaction can tell. Ask once the script has ended."""
+        """What the script has changed so far, if a transaction can tell."""
+
+    def change_sets(self) -> Sequence[tuple[Origin, Changes]]:
+        """The same for each source by itself, with the records."""
+
+    def pictures(self) -> Mapping[str, Image]:
+        """Each changed scene before and after, by its name, as far as the sources can draw them."""
 
     def picture(self) -> Image | None:
-        """The scene before and after the script, if a transaction can draw it."""
+        """The first of those."""
+
+    def revert(self, origin: Origin, changes: Changes, later: Iterable[Changes]) -> None:
+        """Have a source take a past change set back, within this run. Raises ToolError."""
+
+    def draw(self, origin: Origin, changes: Changes, later: Iterable[Changes]) -> Mapping[str, Image]:
+        """Have a source draw a past change set. Raises ToolError."""

@@ -28,7 +28,7 @@ class OutcomeUnknownError(ToolError):
 
 
 class PartlyDoneError(ToolError):
-    """The call failed, but may have done some of its work first, as a batch can."""
+    """The call failed, but may have done some of its work first. Raise it in place of ToolError then."""
 
 
 class CallsInFlightError(Exception):

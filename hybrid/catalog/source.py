@@ -1,5 +1,6 @@
 """What it takes to bring an application's tools, and its undo, to a registry."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -13,16 +14,27 @@ from hybrid.changes.changeset import Changes
 
 
 @runtime_checkable
-class Transaction(Protocol):
+class Hooks(Protocol):
+    """The least that `Registry.add_transaction` takes."""
+
+    def begin(self) -> object: ...
+    def commit(self) -> object: ...
+    def rollback(self) -> object: ...
+
+
+class Transaction(ABC):
     """An application's undo. Derive from it, and write `begin`, `commit` and `rollback`."""
 
     begins_with_run: bool = False
     """Whether it begins with every script. Otherwise it begins just before the first call that it covers."""
 
+    @abstractmethod
     def begin(self) -> object: ...
 
+    @abstractmethod
     def commit(self) -> object: ...
 
+    @abstractmethod
     def rollback(self) -> object:
         """Put everything back, or raise an exception that says why that cannot be done."""
 
@@ -42,18 +54,38 @@ class Transaction(Protocol):
         return True
 
     def changes(self) -> Changes | None:
-        """What has changed since `begin`. It is asked before the commit or the rollback, if at all."""
+        """What has changed since `begin`. It can be asked between two calls, and before the end."""
         return None
 
     def picture(self) -> Image | None:
-        """A picture of the scene before and after those changes."""
+        """The scene before and after those changes. It is asked only if `draw_changes` gives no picture."""
         return None
 
 
-@runtime_checkable
-class Source(Protocol):
+def as_transaction(hooks: Hooks) -> Transaction:
+    if not isinstance(hooks, Hooks):
+        raise TypeError(f"a transaction needs begin(), commit() and rollback(), which {hooks!r} lacks")
+    return hooks if isinstance(hooks, Transaction) else _PlainTransaction(hooks)
+
+
+class _PlainTransaction(Transaction):
+    def __init__(self, hooks: Hooks) -> None:
+        self._hooks = hooks
+
+    def begin(self) -> object:
+        return self._hooks.begin()
+
+    def commit(self) -> object:
+        return self._hooks.commit()
+
+    def rollback(self) -> object:
+        return self._hooks.rollback()
+
+
+class Source(ABC):
     """Tools that live elsewhere and may change. Derive from it, and write `list_tools`."""
 
+    @abstractmethod
     def list_tools(self) -> Sequence[Tool]:
         """Asked before every run, so it should be cheap, and give the same objects until they change."""
 
@@ -66,6 +98,16 @@ class Source(Protocol):
     def problems(self) -> Sequence[str]:
         """Why some tools are missing just now. The model is told when it uses a name that is unknown."""
         return ()
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        """What the owner should look into, though the tools work. `hybrid doctor` shows them."""
+        return ()
+
+    @property
+    def prefers_csharp(self) -> bool:
+        """Whether its project is written in C#. The mode "auto" then offers C# too."""
+        return False
 
     def describe(self, name: str, language: str) -> str:
         """What `read_tools` adds to the definition of one of its tools, or says of a name that is no tool."""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
 Effect = Literal["read", "undoable", "irreversible"]
+Asking = Literal["never", "with code", "always"]
 
 _SWITCHES = ("action", "op", "operation")
 _SWITCHES_IF_LISTED = ("command", "subcommand", "method", "verb")
@@ -57,12 +58,18 @@ class Tool:
     """Whether a handler that takes a dict also takes the run's context, after it."""
     delegates: bool = field(default=False, repr=False)
     """Whether it acts only through other tools' calls, so that those are judged in its place."""
+    sets_state: bool = field(default=False, repr=False)
+    """Whether later calls can depend on it though it changes nothing, as on the choice of a scene."""
     mentions: frozenset[str] = field(default=frozenset(), repr=False)
     """The names that such a tool calls. A catalog gives it the strongest effect among them."""
     action_parameter: str = field(default="", repr=False)
     """Names `switch`, where the schema does not show it."""
     action_effects: Mapping[str, Effect] = field(default_factory=dict, repr=False)
     """Globs of actions, each with its effect. The first that matches counts, and else `effect` does."""
+    counts_as: tuple[str, ...] = field(default=(), repr=False)
+    """Tools whose work it can do in another way, so that a rule which restricts them restricts it too."""
+    asking: Callable[[str], Asking] = field(default=lambda action: "never", repr=False)
+    """For an action, when its source wants the owner asked: "with code" means if they review code."""
     original_name: str = field(default="", repr=False)
     """What its source calls it. After a clash, `name` has a prefix."""
     source: object = field(default=None, repr=False)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, get_args
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
 
 from hybrid.changes.files import FileChange, Kind
 
@@ -10,6 +11,16 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _MOST_NAMED = 6
 _LONGEST_LINE = 80
+
+
+class Origin(NamedTuple):
+    """Names the source of a change set, also after a restart. An empty name stands for none."""
+
+    name: str = ""
+    place: Path | None = None
+
+    def matches(self, other: "Origin") -> bool:
+        return self.name == other.name and (not self.place or not other.place or self.place == other.place)
 
 
 @dataclass(frozen=True)
@@ -91,6 +102,15 @@ class Changes:
 
     def to_dict(self) -> dict[str, list[str]]:
         return {kind: self.lines(kind) for kind in KINDS}
+
+    def details(self) -> dict[str, Any]:
+        """`to_dict`, with the entries' values, the files' diffs and the problems."""
+        entries = [
+            vars(e) | {"values": {key: {"old": old, "new": new} for key, (old, new) in e.values.items()}}
+            for e in self.entries
+        ]
+        files = [file.to_dict() for file in self.files]
+        return {**self.to_dict(), "entries": entries, "files": files, "problems": list(self.problems)}
 
     def __add__(self, other: "Changes") -> "Changes":
         """Both together, for showing. A record belongs to one source, so the sum has none."""

@@ -28,8 +28,8 @@ class FileChange:
         before, after = self.before or b"", self.after or b""
         if b"\0" in before or b"\0" in after:
             return f"Binary file {self.kind}: {len(before):,} bytes before, and {len(after):,} after.\n"
-        names = ["/dev/null" if side is None else self.path for side in (self.before, self.after)]
-        lines = difflib.unified_diff(_lines(before), _lines(after), *names)
+        old, new = ["/dev/null" if side is None else self.path for side in (self.before, self.after)]
+        lines = difflib.unified_diff(_lines(before), _lines(after), old, new)
         return "".join(
             line if line[-1] == "\n" else f"{line}\n\\ No newline at end of file\n" for line in lines
         )

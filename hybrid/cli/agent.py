@@ -8,14 +8,15 @@ from typing import Annotated
 import typer
 
 from hybrid.cli.errors import refuse
-from hybrid.cli.flags import ModeFlags, with_flags
+from hybrid.cli.flags import with_flags
+from hybrid.workspace.options import ModeOptions
 
 _INTERRUPTED = 130
 
 
 @with_flags
 def agent(
-    flags: ModeFlags,
+    flags: ModeOptions,
     task: Annotated[str, typer.Argument(help="What to do, in plain words.")],
     model: Annotated[
         str,
@@ -40,15 +41,13 @@ def agent(
 
     from hybrid.agent.agent import Agent, loop_for
     from hybrid.agent.display import Display
-    from hybrid.cli.autosave import save_after_each_script
-    from hybrid.cli.workspace import open_workspace
+    from hybrid.cli.recording import workspace_for
 
     display, interrupted = Display(stderr=as_json), False
     with (
-        open_workspace(flags, command="agent") as workspace,
+        workspace_for("agent", flags) as workspace,
         contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout),
     ):
-        save_after_each_script(workspace)
         try:
             made = Agent(
                 workspace.executor,

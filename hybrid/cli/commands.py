@@ -20,7 +20,7 @@ _COMMANDS = {  # the module in `hybrid.cli` that defines it, and its line in `hy
     "review": ("review", "Open the page on which you watch, approve, revert and save runs."),
     "log": ("history", "List the recorded runs, newest first."),
     "show": ("history", "Show one run: its script, its changes, its calls and its result."),
-    "revert": ("history", "Take back one run's changes to the built-in editor's scene."),
+    "revert": ("history", "Take back one run's changes, and leave later work alone."),
     "save": ("history", "Save a run's script as a tool that other scripts can call."),
     "bench": ("bench", "Compare cost and success against JSON tool calling."),
     "doctor": ("doctor", "Check the project, its clients, its servers and its editor."),
@@ -71,13 +71,14 @@ def _build(name: str) -> object:
 @functools.cache
 def _project_option() -> object:
     """Typer makes an option only as part of a command, so this builds one that has no other."""
-    from hybrid.cli.flags import ProjectFlags, with_flags
+    from hybrid.cli.flags import with_flags
+    from hybrid.workspace.options import ProjectOptions
 
     app = plain_typer()
 
     @app.command()
     @with_flags
-    def command(flags: ProjectFlags) -> None: ...
+    def command(flags: ProjectOptions) -> None: ...
 
     (option,) = typer.main.get_command(app).params
     return option

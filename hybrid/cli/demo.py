@@ -24,27 +24,21 @@ def demo(
     history: Annotated[bool, typer.Option(help="Record each run, for `hybrid log`.")] = True,
 ) -> None:
     """Build a village in Python and C#. Needs no key and no configuration."""
-    from hybrid import Executor, Toolkit
-    from hybrid.cli.flags import RunFlags
-    from hybrid.cli.recording import oversight
-    from hybrid.cli.scene_file import SceneFile
-    from hybrid.editor import TrackedEditor
-    from hybrid.executor import session_of
+    from hybrid import Toolkit
+    from hybrid.cli.recording import workspace_for
     from hybrid.project.folder import find_project
+    from hybrid.workspace.options import RunOptions
 
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         refuse(f"cannot make the folder {out}: {error.strerror}")
     typer.echo("Two prepared scripts stand in for a model: this is not a model's live work.")
-    editor = TrackedEditor()
-    with (
-        oversight(RunFlags(project=find_project(project), history=history), "demo") as (recorder, _),
-        Executor(editor.registry, listeners=[recorder] if recorder else []) as executor,
-    ):
-        if recorder:
-            recorder.follow(SceneFile(editor, out / "village.glb"))
-        session_of(executor).warm_up("csharp")
+    options = RunOptions(project=find_project(project), history=history, out=out / "village.glb")
+    with workspace_for("demo", options) as workspace:
+        executor, editor = workspace.executor, workspace.editor
+        assert editor
+        executor.warm_up("csharp")
         steps = [_step(executor, *step) for step in _STEPS]
         as_scripts, as_json = (_prompt_size(Toolkit(executor, mode)) for mode in ("hybrid", "json"))
     _heading("Context, in characters")
@@ -55,7 +49,7 @@ def demo(
     )
     _heading("Saved")
     try:
-        editor.save(out / "village.glb")
+        editor.save(out / "village.glb")  # also if both scripts failed
         typer.echo(f"  {out / 'village.glb'}  {len(editor.changes().added)} objects")
         (out / "village.png").write_bytes(editor.picture())
         typer.echo(f"  {out / 'village.png'}")

@@ -1,8 +1,14 @@
-"""How a command ends on bad input."""
+"""How a command warns, and how it ends on bad input."""
 
 from typing import NoReturn
 
 import typer
+
+from hybrid.cli.terminal import printable
+
+
+def warn(message: str) -> None:
+    typer.echo(f"Warning: {printable(message)}", err=True)
 
 
 def refuse(message: object) -> NoReturn:

@@ -4,32 +4,27 @@ import contextlib
 import json
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from hybrid.cli.errors import refuse
-from hybrid.cli.flags import ProjectFlags, with_flags
+from hybrid.cli.flags import with_flags
 from hybrid.cli.terminal import printable
+from hybrid.workspace.options import SourceOptions
 
 if TYPE_CHECKING:
-    from hybrid.cli.recorded import RecordedRuns
     from hybrid.history.records import Entry
+    from hybrid.workspace.runs import RecordedRuns
 
 _TABLE_ROWS = 30
 RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A number from `hybrid log`, or `last`.")]
 
 
-@dataclass(frozen=True)
-class SavingFlags(ProjectFlags):
-    scripts: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of saved scripts.")] = None
-
-
 @with_flags
 def log(
-    flags: ProjectFlags,
+    flags: SourceOptions,
     limit: Annotated[
         int | None,
         typer.Option("--limit", "-n", metavar="N", min=1, help="Only the newest N. The table has 30."),
@@ -50,7 +45,7 @@ def log(
 
     if as_json + bool(markdown) + pins > 1:
         refuse("--json, --markdown and --pins do not go together")
-    with opened(flags.project) as runs:
+    with opened(flags) as runs:
         if pins:
             return _suggest_pins(runs)
         most = limit or (sys.maxsize if as_json else _TABLE_ROWS)
@@ -70,7 +65,7 @@ def log(
 
 @with_flags
 def show(
-    flags: ProjectFlags,
+    flags: SourceOptions,
     run: RunArgument,
     everything: Annotated[bool, typer.Option("--all", help="List every call and change in full.")] = False,
     picture: Annotated[
@@ -81,8 +76,8 @@ def show(
     """Show one run: its script, its changes, its calls and its result."""
     from hybrid.history import reports
 
-    with opened(flags.project) as runs:
-        entry = _find(runs, run)
+    with opened(flags) as runs:
+        entry = runs.find(run)
         details = runs.store.details(entry.id)
         if as_json:
             typer.echo(json.dumps(entry.to_dict() | vars(details)))
@@ -93,25 +88,26 @@ def show(
 
 
 @with_flags
-def revert(flags: ProjectFlags, run: RunArgument) -> None:
-    """Take back one run's changes to the built-in editor's scene, and leave later work alone."""
+def revert(flags: SourceOptions, run: RunArgument) -> None:
+    """Take back one run's changes and leave later work alone."""
     from hybrid.history.records import HistoryError
 
-    with opened(flags.project, client="hybrid revert") as runs:
-        entry = _find(runs, run)
+    with opened(flags, client="hybrid revert") as runs:
+        entry = runs.find(run)
         try:
             own, remarks = runs.revert(entry)
         except HistoryError as error:
             typer.echo(printable(f"Error: {error}"), err=True)
             raise typer.Exit(1) from None
     totals = ", ".join(f"{n:,} {kind}" for kind, n in own.totals().items())
-    done = f"Reverted run {entry.id} in {entry.scene}: {totals}. `hybrid revert {own.id}` puts it back."
+    place = f" in {own.scene}" if own.scene not in (None, ".") else ""
+    done = f"Reverted run {entry.id}{place}: {totals}. `hybrid revert {own.id}` puts it back."
     typer.echo(printable("\n".join([done, *remarks])))
 
 
 @with_flags
 def save(
-    flags: SavingFlags,
+    flags: SourceOptions,
     run: RunArgument,
     name: Annotated[str, typer.Argument(help="What other scripts will call it.")],
     description: Annotated[
@@ -119,33 +115,22 @@ def save(
     ] = "",
 ) -> None:
     """Save a run's script as a tool that other scripts can call."""
-    with opened(flags.project, scripts=flags.scripts) as runs:
-        typer.echo(f"Saved {runs.save(_find(runs, run), name, description)}")
+    with opened(flags) as runs:
+        typer.echo(f"Saved {runs.save(runs.find(run), name, description)}")
 
 
 @contextlib.contextmanager
-def opened(
-    project: Path | None, *, scripts: Path | None = None, client: str = ""
-) -> Iterator["RecordedRuns"]:
+def opened(options: SourceOptions, client: str = "") -> Iterator["RecordedRuns"]:
     """The project's history, whose faults end the command."""
-    from hybrid.cli.recorded import RecordedRuns
     from hybrid.history.records import HistoryError
+    from hybrid.workspace.runs import RecordedRuns
 
     try:
-        runs = RecordedRuns(project, scripts, client)
+        runs = RecordedRuns(options, client)
         with contextlib.closing(runs.store):
             yield runs
     except HistoryError as error:
         refuse(printable(str(error)))
-
-
-def _find(runs: "RecordedRuns", run: str) -> "Entry":
-    if run == "last":
-        newest = runs.store.entries(1)
-        return newest[0] if newest else refuse(f"no runs are in {runs.store.database.path}")
-    if not run.removeprefix("#").isdecimal() or len(run) > 20:
-        refuse(f"RUN is a number from `hybrid log`, or `last`, not {run!r}")
-    return runs.store.entry(int(run.removeprefix("#")))
 
 
 def _suggest_pins(runs: "RecordedRuns") -> None:

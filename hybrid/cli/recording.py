@@ -1,78 +1,49 @@
-"""Where `run`, `serve`, `agent` and `demo` get their recorder, and their way of asking the user."""
+"""How the commands reach their user, and open a workspace."""
 
 import contextlib
 import functools
 import tempfile
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import NamedTuple
-
-import typer
 
 from hybrid.cli.asking import PageAsker, TerminalAsker
-from hybrid.cli.flags import RunFlags
-from hybrid.cli.recorded import RecordedRuns, serve_page
-from hybrid.cli.reverting import SceneHistory
+from hybrid.cli.errors import warn
 from hybrid.dispatch.questions import Asker
 from hybrid.history.inbox import Inbox
 from hybrid.history.posting import post
-from hybrid.history.records import HistoryError
 from hybrid.history.redaction import Redaction
+from hybrid.workspace.options import RunOptions
+from hybrid.workspace.runs import RecordedRuns, serve_page, server_settings
+from hybrid.workspace.workspace import Workspace, open_workspace
 
 
-class Oversight(NamedTuple):
-    history: SceneHistory | None
-    asker: Asker
+def workspace_for(command: str, options: RunOptions) -> AbstractContextManager[Workspace]:
+    serves = command == "serve"
+    return open_workspace(
+        options,
+        client=f"hybrid {command}",
+        lasting=command in ("serve", "agent"),
+        wait=not serves,
+        asking=functools.partial(_asking, on_page=serves),
+        warn=warn,
+    )
 
 
 @contextlib.contextmanager
-def oversight(flags: RunFlags, command: str) -> Iterator[Oversight]:
-    """`command` is recorded as the client of runs that have no other. Only "serve" asks on the page."""
+def _asking(options: RunOptions, runs: RecordedRuns | None, on_page: bool) -> Iterator[Asker]:
     with contextlib.ExitStack() as stack:
-        runs, history, secrets = _open(flags), None, _server_settings(flags.mcp)
-        if runs:
-            stack.callback(runs.store.close)
-            history = SceneHistory(
-                runs.store.database.path, flags.project, secrets, flags.review, f"hybrid {command}"
-            )
-            stack.callback(history.close)
-        inbox = Inbox(runs.store if runs else None)
-        put = functools.partial(post, inbox, Redaction(secrets))
+        store = runs.store if runs else None
+        inbox = Inbox(store)
+        put = functools.partial(post, inbox, Redaction(settings=server_settings(options.mcp)))
 
         @functools.cache
         def picture_file() -> Path:
             folder = tempfile.TemporaryDirectory(prefix="hybrid-", ignore_cleanup_errors=True)
             return Path(stack.enter_context(folder), "review.png")
 
-        asker: Asker = TerminalAsker(put, picture_file)
-        if command == "serve":
-            serve = functools.partial(serve_page, flags.project, inbox, runs)
-            asker = stack.enter_context(
-                contextlib.closing(PageAsker(put, serve, runs.store if runs else None))
-            )
-        yield Oversight(history, asker)
-
-
-def _open(flags: RunFlags) -> RecordedRuns | None:
-    try:
-        return RecordedRuns(flags.project, flags.scripts, "hybrid review") if flags.history else None
-    except HistoryError as error:
-        typer.echo(f"Warning: {error}. Scripts still run, but are not recorded.", err=True)
-        return None
-
-
-def _server_settings(config: Path | None) -> list[tuple[str, str]]:
-    """The headers and variables of the MCP servers. Faults in their file are reported when it is opened."""
-    if not config:
-        return []
-    from hybrid.sources.mcp.config import project_folder, read_config
-
-    found: list[tuple[str, str]] = []
-    with contextlib.suppress(OSError, ValueError):
-        for entry in read_config(config).values():
-            with contextlib.suppress(OSError, ValueError):
-                server = entry.resolved(project_folder(config))
-                found += [
-                    (name, str(value)) for name, value in [*server.env.items(), *server.headers.items()]
-                ]
-    return found
+        if on_page:
+            serve = functools.partial(serve_page, options.project, inbox, runs)
+            yield stack.enter_context(contextlib.closing(PageAsker(put, serve, store)))
+        else:
+            yield TerminalAsker(put, picture_file)

@@ -9,12 +9,13 @@ import typer
 
 from hybrid.cli.errors import refuse
 from hybrid.cli.flags import with_flags
-from hybrid.cli.history import SavingFlags, opened
+from hybrid.cli.history import opened
+from hybrid.workspace.options import SourceOptions
 
 
 @with_flags
 def review(
-    flags: SavingFlags,
+    flags: SourceOptions,
     port: Annotated[
         int, typer.Option("--port", metavar="PORT", min=0, max=65535, help="By default any free one.")
     ] = 0,
@@ -22,10 +23,10 @@ def review(
 ) -> None:
     """Open the page on which you watch, approve, revert and save runs."""
     from hybrid.cli.asking import open_browser
-    from hybrid.cli.recorded import serve_page
     from hybrid.history.inbox import Inbox
+    from hybrid.workspace.runs import serve_page
 
-    with opened(flags.project, scripts=flags.scripts, client="hybrid review") as runs:
+    with opened(flags, client="hybrid review") as runs:
         try:
             server = serve_page(flags.project, Inbox(runs.store), runs, port)
         except OSError as error:

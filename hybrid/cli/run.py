@@ -4,27 +4,24 @@ import contextlib
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
+from typing import Annotated, Any, Literal, NoReturn
 
 import typer
 
-from hybrid import Changes, Listener, RunContext, RunResult
+from hybrid import RunResult
 from hybrid.cli.diff import write_picture
 from hybrid.cli.errors import refuse
-from hybrid.cli.flags import RunFlags, with_flags
+from hybrid.cli.flags import with_flags
 from hybrid.cli.terminal import printable
 from hybrid.project.text import decode
-
-if TYPE_CHECKING:
-    from hybrid.editor import Changes as SceneChanges
-    from hybrid.editor import Editor
+from hybrid.workspace.options import RunOptions
 
 _LANGUAGES = {".py": "python", ".cs": "csharp", ".csx": "csharp"}
 
 
 @with_flags
 def run(
-    flags: RunFlags,
+    flags: RunOptions,
     file: Annotated[Path, typer.Argument(help="A .py or .cs script, or - for standard input.")],
     language: Annotated[
         Literal["python", "csharp"] | None, typer.Option(help="Needed only if the file's name does not tell.")
@@ -40,8 +37,7 @@ def run(
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")] = False,
 ) -> None:
     """Run a script as one transaction. The scene is saved only if it succeeds."""
-    from hybrid.cli.autosave import saving_one_script
-    from hybrid.cli.workspace import open_workspace
+    from hybrid.cli.recording import workspace_for
 
     code = _read_script(file)
     chosen = language or _LANGUAGES.get(file.suffix.lower())
@@ -49,17 +45,19 @@ def run(
         refuse(f"cannot tell the language of {file}: name it .py or .cs, or pass --language")
     if preview and preview.suffix.lower() != ".png":
         refuse("--preview takes a .png file")
-    args, review = dict(map(_argument, arg or ())), _Review(with_picture=bool(preview))
-    with open_workspace(flags, [review]) as workspace:
-        review.editor = workspace.editor
-        with saving_one_script(workspace, scene=flags.scene, out=None if dry_run else flags.out):
-            with contextlib.redirect_stdout(sys.stderr):  # what tools print must not get into the JSON
-                result = workspace.executor.run(code, chosen, dry_run=dry_run, args=args)
-            _print(result, review.changes if result.ok else None, as_json)
-            if not result.ok:
-                raise typer.Exit(1)
-    if preview and review.picture:
-        write_picture(preview, review.picture)
+    args = dict(map(_argument, arg or ()))
+    with workspace_for("run", flags) as workspace:
+        with contextlib.redirect_stdout(sys.stderr):  # what tools print must not get into the JSON
+            result = workspace.run(code, chosen, dry_run=dry_run, args=args, draw=bool(preview))
+        _print(result, as_json)
+    if not result.ok:
+        raise typer.Exit(1)
+    if workspace.autosave and workspace.autosave.saved:
+        typer.echo(f"Saved {flags.out or flags.scene}", err=True)
+    elif workspace.editor and not workspace.autosave and workspace.editor.changes():
+        typer.echo("Not saved: pass --out FILE.glb to keep the scene.", err=True)
+    if preview and result.preview:
+        write_picture(preview, result.preview.data)
     elif preview:
         typer.echo(f"{preview} was not written: nothing here could draw this script's changes.", err=True)
 
@@ -77,34 +75,16 @@ def _argument(text: str) -> tuple[str, Any]:
         return key, value
 
 
-def _print(result: RunResult, changes: "Changes | SceneChanges | None", as_json: bool) -> None:
+def _print(result: RunResult, as_json: bool) -> None:
+    changes = result.changes if result.ok else None
     if as_json:
         typer.echo(
-            json.dumps(result.to_dict() | ({"changes": changes.to_dict()} if changes is not None else {}))
+            json.dumps(result.to_dict() | ({"changes": changes.details()} if changes is not None else {}))
         )
         return
     typer.echo(printable(result.text if changes is None else f"{result.text}\n{changes}"))
     if result.images:
-        hint = "" if changes is None else ", and --preview FILE.png draws the scene"
-        typer.echo(f"Pictures are not shown here: --json holds them{hint}.", err=True)
-
-
-class _Review(Listener):
-    """Looks at the scene before a dry run's changes are undone."""
-
-    def __init__(self, with_picture: bool) -> None:
-        self.editor: Editor | None = None
-        self._with_picture = with_picture
-        self.changes: Changes | SceneChanges | None = None
-        self.picture = b""
-
-    def run_pending(self, run: RunContext) -> None:
-        if self.editor:
-            self.changes = self.editor.changes()
-            self.picture = self.editor.preview() if self._with_picture else b""
-        else:
-            self.changes = run.changes()
-            self.picture = drawn.data if self._with_picture and (drawn := run.picture()) else b""
+        typer.echo("Pictures are not shown here: --json holds them, and --preview draws a change.", err=True)
 
 
 def _read_script(file: Path) -> str:

@@ -1,18 +1,18 @@
 """`hybrid serve`: be an MCP server."""
 
 import contextlib
-import dataclasses
 from typing import Annotated
 
 import typer
 
 from hybrid.cli.errors import refuse
-from hybrid.cli.flags import ModeFlags, with_flags
+from hybrid.cli.flags import with_flags
+from hybrid.workspace.options import ModeOptions
 
 
 @with_flags
 def serve(
-    flags: ModeFlags,
+    flags: ModeOptions,
     http: Annotated[
         int | None, typer.Option(metavar="PORT", min=0, max=65535, help="Serve HTTP on this port, not stdio.")
     ] = None,
@@ -26,9 +26,7 @@ def serve(
     """Be an MCP server that offers the tools to scripts. The built-in editor saves after each script."""
     import asyncio
 
-    from hybrid.cli.autosave import save_after_each_script
-    from hybrid.cli.workspace import open_workspace
-    from hybrid.executor import session_of
+    from hybrid.cli.recording import workspace_for
     from hybrid.serve.gateway import Gateway
     from hybrid.serve.http import check_exposure, serve_http
     from hybrid.serve.stdio import Stdio
@@ -37,20 +35,17 @@ def serve(
         check_exposure(host, token)
     except ValueError as error:
         refuse(f"{error}: pass --token, or set HYBRID_TOKEN")
-    if flags.out and not flags.scene and flags.out.is_file():  # clients restart their servers often
-        flags = dataclasses.replace(flags, scene=flags.out)
     stdio = Stdio() if http is None else None
-    with open_workspace(flags, command="serve") as workspace, contextlib.suppress(KeyboardInterrupt):
-        save_after_each_script(workspace)
+    with workspace_for("serve", flags) as workspace, contextlib.suppress(KeyboardInterrupt):
         try:
             gateway = Gateway(
                 workspace.executor, flags.mode, instructions=flags.instructions, pins=flags.pin or ()
             )
         except ValueError as error:
             refuse(error)
-        if reason := gateway.clients.first.presenter.no_csharp:
+        if reason := gateway.clients.first.no_csharp:
             _say(f"Offering only Python. {reason}")
-        count = len(session_of(workspace.executor).permitted_tools())
+        count = len(workspace.executor.offered_tools())
         tools = f"Serving {count} tool{'s' * (count != 1)} in the mode {flags.mode}"
         if stdio:
             _say(f"{tools} on standard input and output.")

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from hybrid.cli.errors import refuse
-from hybrid.cli.flags import SourceFlags, with_flags
+from hybrid.cli.errors import refuse, warn
+from hybrid.cli.flags import with_flags
 from hybrid.cli.terminal import printable
+from hybrid.workspace.options import SourceOptions
 
 if TYPE_CHECKING:
     from hybrid import Tool
@@ -22,11 +23,11 @@ _SUMMARY_CHARS = 100
 
 @tools.command("list")
 @with_flags
-def list_tools(flags: SourceFlags, as_json: AsJson = False) -> None:
+def list_tools(flags: SourceOptions, as_json: AsJson = False) -> None:
     """List every tool, by group."""
-    from hybrid.cli.workspace import open_sources
+    from hybrid.workspace.workspace import open_registry
 
-    with open_sources(flags) as (registry, _):
+    with open_registry(flags, warn) as registry:
         groups: dict[str, list[Tool]] = {}
         for tool in registry:
             groups.setdefault(tool.group, []).append(tool)
@@ -41,15 +42,15 @@ def list_tools(flags: SourceFlags, as_json: AsJson = False) -> None:
 @tools.command()
 @with_flags
 def search(
-    flags: SourceFlags,
+    flags: SourceOptions,
     query: Annotated[list[str], typer.Argument(help="What you want to do, in plain words.")],
     limit: Annotated[int, typer.Option(min=1, help="How many tools to show.")] = 5,
     as_json: AsJson = False,
 ) -> None:
     """Find the tools for a job, best first."""
-    from hybrid.cli.workspace import open_sources
+    from hybrid.workspace.workspace import open_registry
 
-    with open_sources(flags) as (registry, _):
+    with open_registry(flags, warn) as registry:
         found = registry.search(" ".join(query), limit)
     if as_json:
         _print_json(found)
@@ -62,7 +63,7 @@ def search(
 @tools.command()
 @with_flags
 def show(
-    flags: SourceFlags,
+    flags: SourceOptions,
     names: Annotated[
         list[str], typer.Argument(help="Tools, under any of their names, or an editor's classes.")
     ],
@@ -71,11 +72,10 @@ def show(
     ] = "python",
 ) -> None:
     """Print definitions, as a model reads them."""
-    from hybrid.catalog.registry import contents_of
-    from hybrid.cli.workspace import open_sources
+    from hybrid.workspace.workspace import open_registry
 
-    with open_sources(flags) as (registry, _):
-        described = {name: contents_of(registry).describe(name, language) for name in names}
+    with open_registry(flags, warn) as registry:
+        described = {name: registry.describe(name, language) for name in names}
         wanted = [name for name in names if name in registry or not described[name]]
         try:
             parts = [registry.definitions(wanted, language)] if wanted else []

@@ -2,15 +2,14 @@
 
 import contextvars
 import functools
-import inspect
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from hybrid.catalog.tool import Tool
+from hybrid.dispatch.control import Control
 from hybrid.dispatch.errors import Stopped, StoppedWaiting
 from hybrid.dispatch.locks import Shared
-from hybrid.dispatch.run import Run
 from hybrid.dispatch.threads import wait_for
 
 if TYPE_CHECKING:
@@ -25,25 +24,29 @@ _IDLE_SECONDS = 0.5
 
 
 class Calling:
-    def __init__(self, run: Run, shared: Shared, loop: "asyncio.AbstractEventLoop | None") -> None:
+    def __init__(self, run: Control, shared: Shared) -> None:
         self._run = run
         self._shared = shared
-        self._loop = loop
+        self.loop: asyncio.AbstractEventLoop | None = None
+        """Where async tools run, if the run's caller has a loop."""
 
-    def handler_of(self, tool: Tool) -> Callable[..., Any]:
-        handler = tool.handler
-        if tool.typed and tool.typed.context_parameter:
-            handler = functools.partial(handler, **{tool.typed.context_parameter: self._run})
-        elif tool.takes_context:
-            handler = functools.partial(_with_context, handler, self._run)
-        if tool.main_thread:
-            handler = functools.partial(self._on_main_thread, handler)
+    def handler_of(self, tool: Tool) -> Callable[[dict[str, Any]], Any]:
+        """Takes a call's arguments, and gives its result."""
+        run, typed = self._run, tool.typed
+        context = {typed.context_parameter: run} if typed and typed.context_parameter else {}
+
+        def handle(arguments: dict[str, Any]) -> Any:
+            if typed:
+                return tool.handler(**arguments, **context)
+            return tool.handler(arguments, run) if tool.takes_context else tool.handler(arguments)
+
+        handler = functools.partial(self._on_main_thread, handle) if tool.main_thread else handle
         return (
             functools.partial(self._without_lock, handler) if tool.concurrent or tool.delegates else handler
         )
 
     def awaited(self, result: Any) -> Any:
-        return wait_for(result, self._loop) if inspect.isawaitable(result) else result
+        return wait_for(result, self.loop) if hasattr(result, "__await__") else result
 
     def hook(self, hook: Callable[[], object], main_thread: bool | None) -> object:
         if main_thread is None:
@@ -60,7 +63,7 @@ class Calling:
             except BaseException as error:
                 future.set_exception(error)
 
-        self._shared.spare_threads.submit(perform, lambda: None)
+        self._shared.threads.submit(perform, lambda: None)
         return future
 
     def _without_lock(self, handler: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
@@ -86,7 +89,3 @@ class Calling:
             if main.idle_seconds > _IDLE_SECONDS:
                 run.note("The run was waiting for the main thread, which must call executor.pump().")
             raise Stopped from None
-
-
-def _with_context(handler: Callable[..., Any], run: Run, arguments: dict[str, Any]) -> Any:
-    return handler(arguments, run)

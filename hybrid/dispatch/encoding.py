@@ -1,6 +1,5 @@
 """Turns what tools return into JSON."""
 
-import functools
 import json
 import re
 from collections.abc import Callable
@@ -15,22 +14,31 @@ from hybrid.catalog.tool import Tool
 
 
 def json_writer(config: core_schema.CoreConfig) -> Callable[..., bytes]:
-    """`to_json`, which spends half of a small value's time on settings that this reads only once."""
     return SchemaSerializer(core_schema.any_schema(), config).to_json
-
-
-_write_result = json_writer({"ser_json_inf_nan": "null", "ser_json_bytes": "base64"})
 
 
 class ResultEncoder:
     """Encodes the results of one run, and sets their pictures aside."""
 
-    def __init__(self, images: list[Image]) -> None:
+    def __init__(self, images: list[Image], note: Callable[[str], None]) -> None:
         self.images = images
+        self._note = note
 
     def for_tool(self, tool: Tool) -> Callable[[Any], bytes]:
         encode = self._typed(tool) if tool.typed and tool.output_schema else self._untyped
-        return functools.partial(_unwrapped, encode) if tool.wraps_result else encode
+
+        def encode_strictly(result: Any) -> bytes:
+            reply = encode(result)
+            if b"NaN" in reply or b"Infinity" in reply:
+                odd: list[str] = []
+                reply = to_json(json.loads(reply, parse_constant=odd.append))
+                for constant in odd[:1]:
+                    self._note(
+                        f"The result of {tool.name} held {constant}, which JSON lacks, so it became null."
+                    )
+            return _unwrapped(reply) if tool.wraps_result else reply
+
+        return encode_strictly
 
     def _typed(self, tool: Tool) -> Callable[[Any], bytes]:
         assert tool.typed
@@ -49,7 +57,7 @@ class ResultEncoder:
 
     def _untyped(self, result: Any) -> bytes:
         try:
-            return _write_result(result, by_alias=True, fallback=self._unusual, context=self._collect)
+            return to_json(result, bytes_mode="base64", fallback=self._unusual, context=self._collect)
         except PydanticSerializationError as error:
             raise ToolError(f"The tool ran, but its result is not JSON data: {error}") from error
 
@@ -67,8 +75,7 @@ class ResultEncoder:
         return f"[picture {len(self.images)}: {image.mime_type}, {len(image.data):,} bytes]"
 
 
-def _unwrapped(encode: Callable[[Any], bytes], result: Any) -> bytes:
-    reply = encode(result)
+def _unwrapped(reply: bytes) -> bytes:
     value = json.loads(reply)
     wrapped = isinstance(value, dict) and value.keys() <= {"result"}
     return to_json(value.get("result")) if wrapped else reply

@@ -4,10 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from msgspec import Struct
-
 from hybrid.catalog.image import Image
 from hybrid.catalog.tool import Effect
+from hybrid.catalog.verdict import Verdict
 
 KEPT_RESULT_BYTES = 32_000_000
 """How much of its calls' results a journal keeps. Later results reach the script, but are not kept."""
@@ -36,6 +35,8 @@ class Target:
     concurrent: bool = False
     delegates: bool = False
     """Whether it only makes other calls, which have entries of their own."""
+    sets_state: bool = False
+    source: object = None
 
     @property
     def name(self) -> str:
@@ -51,12 +52,9 @@ class Target:
         return self.changes and not self.coverage
 
 
-class Call(Struct, gc=False, eq=False):
-    """One entry of a run's journal. Its public members are those that the manual lists.
-
-    A run may have a hundred thousand, so they are hidden from the garbage collector. No field may lead back
-    to its call.
-    """
+@dataclass(slots=True, eq=False, repr=False)
+class Call:
+    """One entry of a run's journal. Its public members are those that the manual lists."""
 
     target: Target
     arguments_json: bytes
@@ -70,6 +68,8 @@ class Call(Struct, gc=False, eq=False):
     """Whether a tool made it, and not a script."""
     replayed: bool = False
     """Whether a resumed run answered it from the journal of the run before."""
+    reaches_beyond: bool = False
+    """Whether it did something irreversible, besides what its transactions cover."""
 
     @property
     def tool(self) -> str:
@@ -92,18 +92,23 @@ class Call(Struct, gc=False, eq=False):
     @property
     def acted(self) -> bool:
         """Whether it changed something, or may have."""
-        return self.target.changes and self.status not in ("refused", "failed")
+        return self.reaches_beyond or (self.target.changes and self.status not in ("refused", "failed"))
+
+    @property
+    def rolled_back(self) -> bool:
+        coverage = self.target.coverage
+        return bool(coverage) and all(part.state == "rolled back" for part in coverage)
 
     @property
     def undone(self) -> bool:
-        coverage = self.target.coverage
-        rolled_back = bool(coverage) and all(part.state == "rolled back" for part in coverage)
-        return rolled_back and self.acted and not self.lasts
+        return self.rolled_back and self.acted and not self.lasts
 
     @property
     def lasts(self) -> bool:
         """Whether what it did is beyond the reach of a rollback."""
         coverage = self.target.coverage
+        if self.reaches_beyond:
+            return True
         if self.status == "unknown" and any(part.misses_unanswered for part in coverage):
             return True
         return self.acted and (not coverage or any(p.state in ("committed", "failed") for p in coverage))
@@ -119,12 +124,6 @@ class Call(Struct, gc=False, eq=False):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Call) and self.to_dict() == other.to_dict()
 
-    def __ne__(self, other: object) -> bool:
-        return not self == other  # Struct has a rule of its own
-
-    def __rich_repr__(self) -> list[tuple[str, Any]]:
-        return list(self.to_dict().items())  # Struct's would show the private fields
-
     def __repr__(self) -> str:
         return f"Call(tool={self.tool!r}, arguments={self.arguments!r}, ok={self.ok}, line={self.line})"
 
@@ -134,15 +133,22 @@ class Journal:
         self.calls: list[Call] = []
         self.images: list[Image] = []
         self.films: list[Image] = []
+        self.verdicts: list[Verdict] = []
         self.notes: list[str] = []
         """Sentences for the model, shown with the result."""
         self.acts_directly = False
         """Whether the script could change things without a tool call, as C# in an attached editor can."""
+        self.changing_calls = 0
+        """How many calls that are not reads have reached their tools."""
         self.result_room = KEPT_RESULT_BYTES
 
     def running(self) -> list[Call]:
         """The calls that are inside a tool now."""
         return [call for call in self.calls if call.status == "running" and not call.target.delegates]
+
+    def innermost(self) -> Call | None:
+        """The call that has most lately gone into a tool, and is still there."""
+        return next((call for call in reversed(self.calls) if call.status == "running"), None)
 
     def changed_something(self) -> bool:
         return self.acts_directly or any(call.acted and not call.replayed for call in self.calls)
@@ -158,4 +164,6 @@ class Journal:
 
     def broken_off(self) -> list[Call]:
         """The calls that failed after they may have done something that was not taken back."""
-        return [call for call in self.calls if call.status in ("crashed", "partly done") and call.lasts]
+        return [
+            call for call in self.calls if call.status in ("failed", "crashed", "partly done") and call.lasts
+        ]

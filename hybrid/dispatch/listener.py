@@ -65,11 +65,10 @@ class Listeners(Listener):
         for member in self.members:
             if not isinstance(member, Listener):
                 raise TypeError(f"a listener must derive from hybrid.Listener, which {member!r} does not")
-        for event in _EVENTS if self.members else ():
+        for event in _EVENTS:
             unheard = getattr(Listener, event)
             if hearing := [getattr(m, event) for m in self.members if getattr(type(m), event) is not unheard]:
                 setattr(self, event, _to_each(hearing))
-        self.hear_calls = "call_started" in vars(self) or "call_ended" in vars(self)
 
     def plus(self, *more: Listener) -> "Listeners":
         return Listeners([*self.members, *more]) if more else self

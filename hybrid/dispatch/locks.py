@@ -1,15 +1,14 @@
 """Keeps runs, calls and questions from mixing."""
 
-import queue
 import threading
 import weakref
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 
-from hybrid.catalog.contents import Contents
+from hybrid.catalog.registry import Registry
+from hybrid.dispatch.control import Control
 from hybrid.dispatch.errors import HostError
-from hybrid.dispatch.run import Run
 from hybrid.dispatch.threads import MainThread, WarmThreads
 
 _PATIENCE_SECONDS = 0.2
@@ -20,10 +19,10 @@ class RunLock:
 
     def __init__(self) -> None:
         self._guard = threading.Lock()
-        self._queue: dict[Run, Future[None] | None] = {}  # the first is the holder
+        self._queue: dict[Control, Future[None] | None] = {}  # the first is the holder
 
     @contextmanager
-    def held_by(self, run: Run) -> Iterator[None]:
+    def held_by(self, run: Control) -> Iterator[None]:
         with self._guard:
             ticket = self._queue[run] = Future() if self._queue else None
         try:
@@ -36,7 +35,7 @@ class RunLock:
                 if (following := next(iter(self._queue.values()), None)) and not following.done():
                     following.set_result(None)
 
-    def _wait(self, run: Run, ticket: Future[None]) -> None:
+    def _wait(self, run: Control, ticket: Future[None]) -> None:
         while True:
             try:
                 return run.wait(ticket, _PATIENCE_SECONDS)
@@ -52,16 +51,14 @@ class Shared:
 
     def __init__(self) -> None:
         self.one_transaction_at_a_time = RunLock()
-        self.one_call_at_a_time: queue.SimpleQueue[None] = queue.SimpleQueue()
-        """A call takes its one item and puts it back, which costs half as much as a `Lock`."""
-        self.one_call_at_a_time.put(None)
+        self.one_call_at_a_time = threading.Lock()
         self.one_question_at_a_time = threading.Lock()
-        self.spare_threads = WarmThreads()
+        self.threads = WarmThreads()
         self.main_thread = MainThread()
 
     @staticmethod
-    def of(contents: Contents) -> "Shared":
-        return _shared.setdefault(contents, Shared())
+    def of(registry: Registry) -> "Shared":
+        return _shared.setdefault(registry, Shared())
 
 
-_shared: "weakref.WeakKeyDictionary[Contents, Shared]" = weakref.WeakKeyDictionary()
+_shared: "weakref.WeakKeyDictionary[Registry, Shared]" = weakref.WeakKeyDictionary()

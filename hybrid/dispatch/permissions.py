@@ -23,40 +23,41 @@ class Permissions:
         deny: Iterable[str] | None = None,
         approve: Approve | None = None,
         review: Review | None = None,
+        supervision: Supervision | None = None,
     ) -> None:
         if approve is not None and not callable(approve):
             raise TypeError(f"approve must be a function of a tool's name and arguments, not {approve!r}")
         if review is not None and not callable(review):
             raise TypeError(f"review must be a function of a RunResult, not {review!r}")
-        self._allow = None if allow is None else Rule(allow, wide=False)
-        self._deny = Rule(deny or (), wide=True)
+        self.allow = None if allow is None else Rule(allow, wide=False)
+        self.deny = Rule(deny or (), wide=True)
         self.approve = approve
         self.review = review
-        self.supervision = Supervision()
+        self.supervision = supervision or Supervision()
 
     def refusal(self, catalog: Catalog, tool: Tool, action: str = "") -> str | None:
         """Why this tool, or this action of it, may never be called. Deny wins."""
-        if self._deny and self._deny.matches(catalog.all_names(tool), action):
+        if self.deny and self.deny.matches(catalog.restricted_by(tool), action):
             return _DENIED
-        if self._allow is not None and not self._allow.matches(catalog.spellings(tool), action):
+        if self.allow is not None and not self.allow.matches(catalog.spellings(tool), action):
             return _NOT_ALLOWED
         return None
 
     def refusal_outside_catalog(self, names: Collection[str]) -> str | None:
         """`refusal`, for a direct call of an application's own API."""
-        if self._deny.matches(names):
+        if self.deny.matches(names):
             return _DENIED
-        return None if self._allow is None or self._allow.matches(names) else _NOT_ALLOWED
+        return None if self.allow is None or self.allow.matches(names) else _NOT_ALLOWED
 
     def offers(self, catalog: Catalog, tool: Tool) -> bool:
         """Whether some call of it may be made, so that a model should know of it."""
-        if not self._deny and self._allow is None:
+        if not self.deny and self.allow is None:
             return True
         if tool.actions:
             return any(not self.refusal(catalog, tool, action) for action in tool.actions)
-        if self._deny.matches(catalog.all_names(tool)):
+        if self.deny.matches(catalog.restricted_by(tool)):
             return False
-        return self._allow is None or self._allow.may_match(catalog.spellings(tool), tool)
+        return self.allow is None or self.allow.may_match(catalog.spellings(tool), tool)
 
     def offered(self, catalog: Catalog) -> list[Tool]:
         return [tool for tool in catalog if self.offers(catalog, tool)]

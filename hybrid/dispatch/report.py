@@ -9,12 +9,13 @@ from dataclasses import replace
 from hybrid.catalog.definitions import definitions
 from hybrid.catalog.image import Image
 from hybrid.changes.changeset import Changes
+from hybrid.dispatch.control import Control
 from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.journal import Call
 from hybrid.dispatch.permissions import Permissions
 from hybrid.dispatch.result import Failure, RunResult, encodable
 from hybrid.dispatch.resuming import Replay
-from hybrid.dispatch.run import Run
+from hybrid.dispatch.transactions import Transactions
 
 _OUTPUT_CHARS = 4000
 _VALUE_CHARS = 4000
@@ -27,7 +28,8 @@ _read_value = json.JSONDecoder(parse_constant=str).decode
 class Report:
     """All that it says of what remains, it reads from the journal."""
 
-    def __init__(self, run: Run, permissions: Permissions) -> None:
+    def __init__(self, run: Control, permissions: Permissions, transactions: Transactions) -> None:
+        self._transactions = transactions
         self._run = run
         self._journal = run.journal
         self._permissions = permissions
@@ -56,29 +58,46 @@ class Report:
             images=journal.images.copy(),
             changes=self.changes,
             preview=self.preview,
+            notes=list(dict.fromkeys(journal.notes)),
+            films=journal.films.copy(),
+            verdicts=journal.verdicts.copy(),
         )
         shown = outcome.preview or ("" if result.value is None else outcome.value_json.decode())
-        if run.language == "json":  # a direct call's text is only its value or its error
-            return replace(result, text=result.error.message if result.error else shown or "null")
-        lines = [cut(result.stdout.rstrip("\n"), _OUTPUT_CHARS), "" if failure else cut(shown, _VALUE_CHARS)]
-        if result.error:
-            lines += _error(result.error, run.code)
+        if run.language == "json":  # a direct call's text has no summary of its one call
+            said = result.error.message if result.error else shown or "null"
+            return replace(result, text="\n".join([said, *result.notes]))
+        lines = [*self.output_and_error(result), "" if failure else cut(shown, _VALUE_CHARS)]
         failed = len(result.calls) - [call.status for call in result.calls].count("done")
         if result.calls:
             lines.append(_summary(result.calls, failed))
+        if passed := sum(verdict.passed for verdict in result.verdicts):
+            lines.append(f"{passed} of {len(result.verdicts)} required tests passed.")
         if result.error or run.dry_run:
-            lines += self._what_remains(result)
+            stale = outcome.unrestorable if self.leaves_nothing else ()
+            lines += self._what_remains(result, all_variables=not stale)
+            if stale:
+                lines.append(
+                    f"These variables could not be put back, and may have changed: {', '.join(stale)}."
+                )
         if failed:  # after a success, a call that a transaction covers has been kept like all the others
-            broken = [call for call in journal.broken_off() if failure or call.target.irreversible]
+            broken = [
+                call
+                for call in journal.broken_off()
+                if failure or call.target.irreversible or call.reaches_beyond
+            ]
             lines += dict.fromkeys(map(_broken_off, broken))
         if replay:
             lines += _resumed(result, replay)
-        text = "\n".join(filter(None, [*lines, *dict.fromkeys(journal.notes)]))
+        text = "\n".join(filter(None, [*lines, *result.notes]))
         return replace(result, text=encodable(text) or "Done, with no output and no tool calls.")
+
+    def output_and_error(self, result: RunResult) -> list[str]:
+        error = _error(result.error, self._run.code) if result.error else ()
+        return list(filter(None, [cut(result.stdout.rstrip("\n"), _OUTPUT_CHARS), *error]))
 
     @property
     def _all_rolled_back(self) -> bool:
-        return not self._run.transactions.count("committed", "failed")
+        return not self._transactions.count("committed", "failed")
 
     @property
     def _rolled_back(self) -> bool:
@@ -104,7 +123,7 @@ class Report:
         definition = definitions(run.catalog, [tool], run.language)
         return replace(failure, tool=tool.name, message=f"{failure.message}\n\n{definition}")
 
-    def _what_remains(self, result: RunResult) -> Iterator[str]:
+    def _what_remains(self, result: RunResult, all_variables: bool) -> Iterator[str]:
         run, journal = self._run, self._journal
         remains = bool(result.not_undone or journal.broken_off())
         undone = [call for call in result.calls if call.undone]
@@ -115,17 +134,45 @@ class Report:
         elif journal.acts_directly:
             yield "Changes that the snippet made directly may remain, so check before repeating."
         elif result.rolled_back and not remains:
-            yield "Dry run: everything was rolled back." if run.dry_run else _ROLLED_BACK
+            whole = "Dry run: everything was rolled back." if run.dry_run else _ROLLED_BACK
+            yield whole if all_variables else f"{'Dry run. ' * run.dry_run}Rolled back."
         elif undone:
             kept = " Variables and state were kept." if result.not_undone else ""
             yield f"Rolled back {'only ' * remains}these calls: {_tally(undone)}.{kept}"
         elif not remains and not run.overdue:
             yield "Nothing was changed."
-        if lasting := [call for call in result.not_undone if call.surely_lasts]:
+        yield from self._advice_on(result.not_undone)
+
+    def _advice_on(self, not_undone: Sequence[Call]) -> Iterator[str]:
+        run, journal = self._run, self._journal
+        lasting, mixed, on_undone, unknown = (list[Call]() for _ in range(4))
+        remaining, undone_sources = {id(call) for call in not_undone}, set[int]()
+        for call in journal.calls:
+            if call.undone and call.target.source:
+                undone_sources.add(id(call.target.source))
+            elif id(call) not in remaining:
+                continue
+            elif call.reaches_beyond and call.rolled_back:
+                mixed.append(call)
+            elif not call.surely_lasts:
+                unknown.append(call)
+            else:
+                (on_undone if id(call.target.source) in undone_sources else lasting).append(call)
+        if lasting:
             yield f"Not undone, so do not repeat: {_listing(lasting)}"
-        if unknown := [call for call in result.not_undone if not call.surely_lasts]:
+        if on_undone:
+            yield (
+                "Not undone, but whatever they did to things that were rolled back has gone with those, "
+                f"so check before repeating: {_listing(on_undone)}"
+            )
+        if mixed:
+            yield (
+                "These ran code, and only what undo covers was taken back. Any other effect remains, so "
+                f"check before repeating; a resume makes them again: {_listing(mixed)}"
+            )
+        if unknown:
             yield f"Outcome unknown, so check before repeating: {_listing(unknown)}"
-        if lasting and not (run.dry_run or run.overdue or journal.acts_directly):
+        if (lasting or on_undone) and not (run.dry_run or run.overdue or journal.acts_directly):
             yield "To go on, correct the script and run all of it with resume=true, which skips those calls."
 
 

@@ -6,10 +6,13 @@ from typing import Any, Literal, cast
 
 from hybrid.catalog.errors import ToolError
 from hybrid.catalog.image import Image
+from hybrid.catalog.verdict import Verdict
 from hybrid.changes.changeset import Changes
 from hybrid.dispatch.journal import Call
 
-Kind = Literal["syntax", "policy", "arguments", "tool", "runtime", "limit", "denied", "cancelled", "host"]
+Kind = Literal[
+    "syntax", "policy", "arguments", "tool", "runtime", "limit", "denied", "check", "cancelled", "host"
+]
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,15 @@ class RunResult:
     """What the script changed, after a dry run or a review, if a transaction can tell."""
     preview: Image | None = None
     """The scene before and after, in a review, if a transaction can draw it."""
+    notes: list[str] = field(default_factory=list, repr=False)
+    """The sentences that tools and sources added to `text`."""
+    films: list[Image] = field(default_factory=list, repr=False)
+    """Animations for people to watch, such as those of a game that was played."""
+    verdicts: list[Verdict] = field(default_factory=list)
+    """How the checks of its changes came out, such as required tests."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The result as JSON data, with pictures in base64."""
+        """The result as JSON data, with `images` in base64. It leaves out the fields after `text`."""
         return {
             "ok": self.ok,
             "stdout": self.stdout,
@@ -68,6 +77,11 @@ class RunResult:
             ],
             "text": self.text,
         }
+
+
+def refused(what: str, why: str) -> str:
+    """One sentence. `why` may end in a person's own question or exclamation."""
+    return f"{what}: {why}{'' if why.endswith(('?', '!', '.')) else '.'}"
 
 
 def encodable(text: str) -> str:

@@ -37,7 +37,7 @@ class Replay:
             if earlier is None or not self._stands_for(call, earlier):
                 return None
             call.target, call.status, call.replayed = earlier.target, earlier.status, True
-            call.result_json = earlier.result_json
+            call.result_json, call.reaches_beyond = earlier.result_json, earlier.reaches_beyond
             while self._in_step and self._ahead and self._ahead[-1].nested and not earlier.nested:
                 self._journal.calls.append(_replayed(self._ahead.pop()))  # what that tool had called
         if earlier.status == "unknown":
@@ -77,7 +77,7 @@ class Replay:
 
     def _stands_for(self, call: Call, earlier: Call) -> bool:
         """Whether the earlier call's outcome is this one's too."""
-        if earlier.undone:
+        if call.target.sets_state or earlier.undone or (earlier.reaches_beyond and earlier.rolled_back):
             self._remade.append((call, earlier))
             return False
         if _is_doubtful(earlier):

@@ -1,230 +1,467 @@
-"""One run in progress: its clock, its output, and the switch that stops it."""
+"""A run from its request to its result.
 
+The script runs on a thread of its own, with its transactions and its tools. The caller's thread watches the
+clock, so it can give an answer even if a tool hangs, and serves the main thread's work if it is that thread.
+"""
+
+import contextvars
+import functools
+import json
 import queue
-import threading
-import time
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
-from typing import Any, NoReturn, Protocol, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from dataclasses import replace
+from typing import Any, Protocol, TypeVar
 
-from hybrid.catalog.catalog import Catalog
-from hybrid.catalog.context import RunContext
+from pydantic_core import to_json
+
+from hybrid.catalog.errors import DeniedError, ToolError
 from hybrid.catalog.image import Image
-from hybrid.changes.changeset import Changes
-from hybrid.dispatch.errors import Stopped, StoppedWaiting
-from hybrid.dispatch.journal import Call, Journal
-from hybrid.dispatch.limits import Limits
+from hybrid.catalog.source import Source
+from hybrid.catalog.verdict import Verdict
+from hybrid.changes.changeset import Changes, Origin
+from hybrid.changes.files import FileChange
+from hybrid.dispatch.approval import Approval
+from hybrid.dispatch.calling import Calling
+from hybrid.dispatch.control import CANCELLED, Control
+from hybrid.dispatch.engine import Outcome
+from hybrid.dispatch.errors import HostError, Stopped
+from hybrid.dispatch.gate import Gate
 from hybrid.dispatch.listener import Listeners
-from hybrid.dispatch.questions import Asker
-from hybrid.dispatch.result import Failure
-from hybrid.dispatch.state import State
-from hybrid.dispatch.transactions import Transactions
+from hybrid.dispatch.report import Report
+from hybrid.dispatch.result import Failure, RunResult, refused
+from hybrid.dispatch.resuming import FailedRun, reached_a_tool
+from hybrid.dispatch.session import Session
+from hybrid.dispatch.transactions import Member, Transactions, members_of, origin_of
+from hybrid.dispatch.unwrapping import is_swallowed_by_comment, unwrapped_forms
+from hybrid.dispatch.watch import watch
 
 T = TypeVar("T")
 
-CANCELLED = Failure("cancelled", "The run was cancelled.")
+MOST_DEPTH = 8
+
+current_run: contextvars.ContextVar["Run | None"] = contextvars.ContextVar("current_run", default=None)
+"""Only so that `executor.call` can tell that it was called from inside a tool."""
+_depth = contextvars.ContextVar("depth", default=0)
 
 
-class ToolCaller(Protocol):
-    """What a run needs of its gate. `gate.py` describes each member."""
+class Runner(Protocol):
+    """Runs scripts, one at a time."""
 
-    def call(self, name: str, raw: bytes, line: int | None) -> bytes: ...
-    def overlaps(self, name: str) -> bool: ...
-    def admit(self, name: str, raw: bytes, line: int | None) -> Call: ...
-    def run_script(self, code: str, language: str, args: Mapping[str, Any]) -> Any: ...
+    def execute(self, code: str, run: "Run") -> Outcome:
+        """Compile `code`, call `run.begin()`, and run it with `run.call` and `run.write`.
+
+        It returns soon after `run.on_stop` fires, but never while one of its calls is under way.
+        `Stopped` and `HostError` may pass through.
+        """
+
+    def restore(self) -> None:
+        """Put the variables back as they were before the last run."""
 
 
-class Run(RunContext):
-    """What an engine sees of a run. Any thread may use it."""
+Lend = Callable[[str], AbstractContextManager[Runner]]
+"""Lends a runner with no variables for a language, for a script within a run."""
 
-    __slots__ = ("stopped",)  # every call reads it twice, and a slot is the quickest to read
-    stopped: Failure | None
-    # These are set once it has its turn.
-    catalog: Catalog
-    transactions: Transactions
-    gate: ToolCaller
-    call: Callable[[str, bytes, int | None], bytes]
-    """`gate.call`: from a tool's name, its arguments as JSON and the script's line to its result as JSON."""
 
-    def __init__(self, code: str, language: str, limits: Limits, state: State, listeners: Listeners) -> None:
-        self.code, self.language, self.limits, self.state = code, language, limits, state
-        self.listeners = listeners
-        self.stopped = None
-        self.dry_run = False
-        self.args_json = b""
+class Run(Control):
+    """Make it, perhaps set `client`, `asker` or more `listeners`, and then perform it once."""
+
+    def __init__(
+        self,
+        session: Session,
+        runner: Runner,
+        lend: Lend,
+        code: str,
+        language: str,
+        listeners: Listeners,
+        *,
+        dry_run: bool = False,
+        resume: bool = False,
+        args_json: bytes = b"",
+    ) -> None:
+        super().__init__(code, language, session.registry, session.limits, listeners)
+        self.dry_run, self.resume = dry_run, resume
+        self.args_json = args_json
         """An object that the script sees as `args`, or empty."""
-        self.client = ""
-        self.asker: Asker | None = None
-        """How to reach the person behind this run, if not in the executor's usual way."""
-        self.data = {}
-        self.endings = ExitStack()
-        self.journal = Journal()
-        self.started = False
-        self.stopped_at = 0.0
-        self.finished_at: float | None = None
-        self.renewed_at = 0.0
-        """When a running call last gave a sign of life, or the clock last went on after a pause."""
-        self.overdue = ""
-        """What the run is stuck on, once its caller has given up waiting for it."""
-        self.probe: Callable[[], None] | None = None
-        """Called fifty times a second, from outside the script, by an engine that must watch memory."""
-        self.children: set[Run] = set()
-        self._output: list[str] = []
-        self._output_room = limits.output_chars
-        self._deadline = float("inf")
-        self._paused = 0
-        self._on_stop: list[Callable[[], object]] = []
-        self._waiters: set[queue.SimpleQueue[object]] = set()
-        self._lock = threading.RLock()
+        self.session, self._runner, self.lend = session, runner, lend
+        self._calling = Calling(self, session.shared)
+        self.transactions = Transactions(self._members(), self, self._calling.hook)
+        self._approval = Approval(self, session, self._calling, self.transactions)
+        self.gate = Gate(self, session, self._calling, self.transactions, self._approval, resume)
+        self.call: Callable[[str, bytes, int | None], bytes] = self.gate.call
+        """From a tool's name, its arguments as JSON and the script's line to its result as JSON."""
+        self._report = Report(self, session.permissions, self.transactions)
+        self._endings = ExitStack()
+        self._ended: RunResult | BaseException | None = None
+        self._wake: queue.SimpleQueue[None] = queue.SimpleQueue()
 
-    @cached_property
+    def _members(self) -> Sequence[Member]:
+        return members_of(self.registry, self)
+
+    # On the caller's thread
+
+    def perform(self) -> RunResult:
+        """Start the run and wait for it. Ctrl-C cancels it, and is raised again after the rollback."""
+        session, wake = self.session, functools.partial(self._wake.put, None)
+        if session.closed:
+            raise RuntimeError("the executor is closed")
+        session.runs.add(self)
+        session.shared.main_thread.wakers.append(wake)
+        try:
+            session.shared.threads.submit(functools.partial(contextvars.copy_context().run, self._work), wake)
+            return self._wait()
+        except KeyboardInterrupt:
+            self.stop(CANCELLED)
+            self._wait()
+            raise
+        finally:
+            session.shared.main_thread.wakers.remove(wake)
+            session.runs.discard(self)
+
+    async def aperform(self) -> RunResult:
+        """Cancelling the task cancels the run, and takes effect once the run has rolled back."""
+        import asyncio
+
+        self._calling.loop = loop = asyncio.get_running_loop()
+        main = self.session.shared.main_thread
+        # The loop's own pool is left free: async tools may need it, and waiting runs could fill it.
+        watcher = ThreadPoolExecutor(1, "hybrid-watch")
+        wake = functools.partial(loop.call_soon_threadsafe, main.pump) if main.is_current else lambda: None
+        main.wakers.append(wake)
+        self.session.runs.add(self)
+        ending = loop.run_in_executor(watcher, contextvars.copy_context().run, self.perform)
+        try:
+            return await asyncio.shield(ending)
+        except asyncio.CancelledError:
+            self.stop(CANCELLED)
+            with suppress(asyncio.CancelledError):
+                await asyncio.shield(ending)
+            raise
+        finally:
+            # If cancelled again meanwhile, the rollback may still need the main thread.
+            ending.add_done_callback(lambda _: main.wakers.remove(wake))
+            watcher.shutdown(wait=False)
+
+    def _wait(self) -> RunResult:
+        stuck = watch(self, lambda: self._ended is not None, self._wake, self.session.shared.main_thread)
+        if isinstance(self._ended, BaseException):
+            raise self._ended
+        if self._ended is None:
+            return self._report.result(Outcome(failure=stuck))
+        self.journal.calls = []  # the result has them, and a run is freed only by the collector
+        return self._ended
+
+    # On the run's own thread, in order
+
+    def _work(self) -> None:
+        current_run.set(self)
+        try:
+            with self.session.one_run_at_a_time.held_by(self), self._exclusively():
+                ended = self._in_turn()
+            self._ended = ended
+        except (Stopped, HostError) as error:
+            self._ended = self._report.result(Outcome(failure=self.stopped or Failure("host", str(error))))
+        except BaseException as error:
+            self._ended = error
+
+    def _exclusively(self) -> AbstractContextManager[None]:
+        lock = self.session.shared.one_transaction_at_a_time
+        return lock.held_by(self) if self.transactions else nullcontext()
+
+    def _in_turn(self) -> RunResult:
+        self.listeners.run_started(self)
+        try:
+            outcome = self._judged(self._attempt())
+        except BaseException as error:  # a fault of ours must not leave the scene half-changed either
+            broken = self._settle(Outcome(failure=Failure("host", f"{type(error).__name__}: {error}")))
+            self.listeners.run_ended(self, self._report.result(broken))
+            raise
+        result = self._report.result(self._settle(outcome), self.gate.replay)
+        self._remember(result)
+        self.listeners.run_ended(self, result)
+        return result
+
+    def _attempt(self) -> Outcome:
+        try:
+            self._prepare_sources()
+            outcome = self._execute()
+        except Stopped:
+            outcome = Outcome()
+        except HostError as error:
+            outcome = Outcome(failure=Failure("host", str(error)))
+        except BaseException:
+            self._endings.close()
+            raise
+        self.forget_script()
+        self.journal.notes += outcome.notes
+        for what, size in (("value", len(outcome.value_json)), ("state", len(outcome.state_json))):
+            if size > (most := self.limits.message_bytes):
+                too_large = Failure("limit", f"The {what} is larger than {most:,} bytes.")
+                outcome = Outcome(failure=outcome.failure or too_large)
+        self.failed = bool(outcome.failure or self.stopped)
+        with self.clock_paused(), suppress(Stopped):
+            self._endings.close()
+        return outcome
+
+    def _prepare_sources(self) -> None:
+        for source in self.registry.sources:
+            source.prepare(self)
+        if self.resume and not self.gate.replay:
+            self.note("No failed run has left changes behind, so there was nothing to resume.")
+
+    def _execute(self) -> Outcome:
+        if len(self.code) > (limit := self.limits.code_chars):
+            return Outcome(failure=Failure("limit", f"The script is longer than {limit:,} characters."))
+        outcome = self._runner.execute(self.code, self)
+        if is_swallowed_by_comment(self.code, self.language):
+            self.note("The whole script is one comment: send real line breaks, not \\n.")
+        for code, done in unwrapped_forms(self.code, self.language) if outcome.unparsed else ():
+            self.code = code
+            outcome = self._runner.execute(code, self)
+            note = f"The code did not parse as sent, so it was repaired: {done}."
+            outcome = replace(outcome, notes=(note, *outcome.notes))
+            if not outcome.unparsed:
+                break
+        return outcome
+
+    def _judged(self, outcome: Outcome) -> Outcome:
+        """Prepare the commit of a script that succeeded, and put its changes to the checks and the owner."""
+        if self.failed:
+            return outcome
+        try:
+            with self.clock_paused():
+                self.transactions.prepare_commit()
+                self.listeners.run_pending(self)
+                if self.dry_run:
+                    self._report.changes = self.changes()
+                failure = (
+                    (self._check() or self._review(outcome)) if self.journal.changed_something() else None
+                )
+        except Stopped:
+            return outcome
+        except HostError as error:
+            failure = Failure("host", str(error))
+        return replace(outcome, failure=failure) if failure else outcome
+
+    def _check(self) -> Failure | None:
+        verdicts = self.journal.verdicts
+        for source in self.registry.sources:
+            verdicts += source.check_run(self)
+        failed = [
+            f"{verdict.name} failed.\n{verdict.text}".strip() for verdict in verdicts if not verdict.passed
+        ]
+        return (
+            Failure("check", "The script ran, but with its changes " + "\n".join(failed)) if failed else None
+        )
+
+    def _review(self, outcome: Outcome) -> Failure | None:
+        if self.dry_run or self.stopped or not self._approval.is_wanted_for_script():
+            return None
+        self._report.changes, self._report.preview = self.changes(), self.picture()
+        refusal = self._approval.of_script(self._report.result(outcome))
+        return (
+            Failure("denied", refused("The script's work was refused in review", refusal))
+            if refusal
+            else None
+        )
+
+    def _settle(self, outcome: Outcome) -> Outcome:
+        """Commit, or roll back."""
+        failure = outcome.failure
+        if stopped := self.finish():
+            located = failure if failure and failure.line and not stopped.line else stopped
+            failure = replace(stopped, line=located.line, trace=located.trace)
+        if not failure and not self.dry_run:
+            try:
+                self.transactions.commit()
+            except HostError as error:
+                failure = Failure("host", str(error))
+        if self.started and (failure or self.dry_run):
+            self.transactions.rollback()
+            self._report.after_rollback = True
+        if self._report.leaves_nothing:
+            self._runner.restore()
+        else:
+            if self.dry_run and not failure:
+                failure = Failure("host", "The dry run could not be rolled back.")
+            if outcome.state_json:
+                self.session.state.store(outcome.state_json)
+        return outcome if failure is outcome.failure else replace(outcome, failure=failure)
+
+    def _remember(self, result: RunResult) -> None:
+        """Keep the journal of a failed script that left changes behind, for `resume`."""
+        if self.dry_run or not self.code:
+            return
+        if replay := self.gate.replay:
+            self.session.last_failed = None if result.ok else replay.failed_again()
+        elif result.not_undone:
+            self.session.last_failed = FailedRun(reached_a_tool(result.calls), [])
+
+    # For its engine
+
+    @functools.cached_property
     def state_json(self) -> bytes:
-        return self.state.to_json()
+        return self.session.state.to_json()
 
     def begin(self) -> None:
         """The code was accepted: start the clock, and the transactions that begin with the run."""
-        if self.stopped:
-            raise Stopped
-        self._deadline = time.perf_counter() + self.limits.seconds
-        self.started = True
+        self.start_clock()
         self.transactions.begin_with_run()
 
-    def finish(self) -> Failure | None:
-        """From now on the run cannot be stopped. Returns what stopped it, if anything."""
-        with self._lock:
-            self.finished_at = time.perf_counter()
-            self._on_stop.clear()
-            return self.stopped
-
-    # What it says
-
-    def write(self, text: str) -> None:
-        with self._lock:
-            if not self.stopped:
-                self._output.append(text[: self._output_room])
-                self._output_room -= len(text)
-        if self._output_room < 0:
-            self.exceed(f"The script printed more than {self.limits.output_chars:,} characters.")
-
-    @property
-    def stdout(self) -> str:
-        return "".join(self._output)
-
-    def note(self, sentence: str) -> None:
-        self.journal.notes.append(sentence)
-
-    def show(self, image: Image) -> None:
-        self.journal.images.append(image)
-
-    def keep_film(self, film: Image) -> None:
-        self.journal.films.append(film)
+    # For its tools, sources and listeners: the rest of `RunContext`
 
     def at_end(self, callback: Callable[[], object]) -> None:
-        self.endings.callback(callback)
+        self._endings.callback(callback)
 
-    def progress(self, message: str) -> None:
-        self.renewed_at = time.perf_counter()
-        self.listeners.progress(self, message)
+    def review_code(self) -> None:
+        if refusal := self._approval.of_running_code(self.journal.innermost()):
+            self.stop(Failure("denied", refused("The script's code was not run", refusal)))
+            raise Stopped
+
+    def require_review(self, reason: str) -> None:
+        self._approval.reasons.append(reason)
+
+    def make_irreversible(self, reason: str, files: Sequence[FileChange] = ()) -> None:
+        self.gate.make_irreversible(reason, files)
+
+    def change_sets(self) -> Sequence[tuple[Origin, Changes]]:
+        return [(origin_of(member.source), changes) for member, changes in self.transactions.change_sets()]
 
     def changes(self) -> Changes | None:
-        if Changes not in self.data:
-            self.data[Changes] = self.transactions.changes()
-        changes: Changes | None = self.data[Changes]
-        return changes
+        return self.transactions.changes()
+
+    def pictures(self) -> Mapping[str, Image]:
+        return self.transactions.pictures()
 
     def picture(self) -> Image | None:
-        if Image not in self.data:
-            self.data[Image] = self.transactions.picture()
-        picture: Image | None = self.data[Image]
-        return picture
+        return next(iter(self.pictures().values()), None)
+
+    def revert(self, origin: Origin, changes: Changes, later: Iterable[Changes]) -> None:
+        source = self._source(origin)
+        self.gate.revert(source, lambda: source.revert_changes(changes, later, self))
+
+    def draw(self, origin: Origin, changes: Changes, later: Iterable[Changes]) -> Mapping[str, Image]:
+        return self._source(origin).draw_changes(changes, later, self)
+
+    def _source(self, origin: Origin) -> Source:
+        for source in self.registry.sources:
+            if origin.matches(origin_of(source)):
+                return source
+        raise ToolError(f"its changes were made in {origin.place or origin.name}, which is not open here")
 
     def run_script(self, code: str, language: str = "python", args: Mapping[str, Any] | None = None) -> Any:
-        return self.gate.run_script(code, language, args or {})
+        if _depth.get() >= MOST_DEPTH:
+            self.exceed(f"Scripts called one another more than {MOST_DEPTH} levels deep.")
+        with self.lend(language) as runner:
+            child = _Child(self, runner, code, language, to_json(dict(args or {})))
+            outcome = self._with_child(child, child.execute_for_parent)
+        failure = child.finish() or outcome.failure
+        if failure and failure.kind in ("limit", "cancelled", "host"):
+            self.stop(replace(failure, line=None, trace=()))
+        if self.stopped:
+            raise Stopped
+        if failure:
+            place = f"At its line {failure.line}: " if failure.line else ""
+            raise (DeniedError if failure.kind == "denied" else ToolError)(place + failure.message)
+        return json.loads(outcome.value_json) if outcome.value_json else None
 
-    # Stopping, and waiting in a way that a stop can end
+    def try_script(self, code: str, language: str = "python", name: str = "") -> Verdict:
+        with self.lend(language) as runner, self.clock_paused():
+            trial = _Trial(self, runner, code, language)
+            result = self._with_child(trial, trial.perform)
+        if trial.overdue or not trial.is_taken_back:
+            self.abort(f"What {name or 'a script within it'} changed could not be taken back.\n{result.text}")
+        if self.stopped:
+            raise Stopped
+        if not result.ok:
+            self.journal.images += result.images
+        return Verdict(name, result.ok, trial.summary(result), result.films[-1] if result.films else None)
 
-    def stop(self, reason: Failure) -> None:
-        """Ask the script to end. No call starts after this, and none that has started is interrupted."""
-        with self._lock:
-            if self.stopped or self.finished_at:
-                return
-            self.stopped_at = time.perf_counter()
-            self.stopped = reason
-            for callback in self._on_stop:
-                callback()
-        for waiter in self._waiters.copy():
-            waiter.put(None)
-        for child in self.children.copy():
-            child.stop(reason)
-
-    def abort(self, reason: str) -> None:
-        self.stop(Failure("host", reason))
-
-    def exceed(self, message: str, line: int | None = None) -> NoReturn:
-        """Stop for a limit, from the script's own thread."""
-        self.stop(Failure("limit", message, line))
-        raise Stopped
-
-    def on_stop(self, callback: Callable[[], object]) -> None:
-        """Call `callback`, which must not block, when the run is stopped; at once if it has been."""
-        with self._lock:
-            self._on_stop.append(callback)
+    def _with_child(self, child: "Run", work: Callable[[], T]) -> T:
+        """A stop reaches the child, which then ends."""
+        self.children.add(child)
+        try:
             if self.stopped:
-                callback()
-
-    def forget_script(self) -> None:
-        """The script has ended, so a later stop, during a review, is no business of its engine's."""
-        with self._lock:
-            self._on_stop.clear()
-            self.probe = None
-
-    def wait(self, future: Future[T], seconds: float | None = None) -> T:
-        waiter: queue.SimpleQueue[object] = queue.SimpleQueue()
-        self._waiters.add(waiter)
-        future.add_done_callback(waiter.put)
-        if not self._interrupted:
-            with suppress(queue.Empty):
-                waiter.get(timeout=seconds)
-        self._waiters.discard(waiter)
-        if future.done():
-            return future.result()
-        raise StoppedWaiting if self._interrupted else TimeoutError
-
-    def sleep(self, seconds: float) -> None:
-        try:
-            self.wait(Future(), seconds)
-        except TimeoutError:
-            pass
-        except StoppedWaiting:
-            raise Stopped from None
-
-    @property
-    def _interrupted(self) -> bool:
-        return self.stopped is not None and not self.finished_at
-
-    # The clock
-
-    @property
-    def is_timed(self) -> bool:
-        return self.started and not self._paused and not self.finished_at
-
-    @property
-    def seconds_left(self) -> float:
-        return float("inf") if self._paused else self._deadline - time.perf_counter()
-
-    @contextmanager
-    def clock_paused(self) -> Iterator[None]:
-        with self._lock:
-            if not self._paused:
-                self._paused_at = time.perf_counter()
-            self._paused += 1
-        try:
-            yield
+                raise Stopped
+            return work()
         finally:
-            with self._lock:
-                if self._paused == 1:
-                    self.renewed_at = time.perf_counter()
-                    self._deadline += self.renewed_at - self._paused_at
-                self._paused -= 1
+            self.children.discard(child)
+
+
+class _Inner(Run):
+    """A script within another's run. It has its own variables and `state`."""
+
+    def __init__(self, parent: Run, runner: Runner, code: str, language: str, **options: Any) -> None:
+        self._parent = parent
+        session = Session(parent.registry, parent.limits, parent.session.permissions)
+        super().__init__(session, runner, parent.lend, code, language, Listeners(), **options)
+        self.catalog, self.data, self.asker = parent.catalog, parent.data, parent.asker
+
+
+class _Child(_Inner):
+    """A script that a tool runs, such as a saved script. It shares its caller's journal and limits."""
+
+    def __init__(self, parent: Run, runner: Runner, code: str, language: str, args_json: bytes) -> None:
+        super().__init__(parent, runner, code, language, dry_run=parent.dry_run, args_json=args_json)
+        self.gate, self.journal = parent.gate, parent.journal
+        # Its calls are recorded with the line of the call that led to them.
+        caller = parent.journal.innermost()
+        line, by_tool = (caller.line, not caller.target.delegates) if caller else (None, True)
+        permissions = self.session.permissions
+        self.call = lambda name, raw, _: self.gate.call_within(name, raw, line, permissions, by_tool)
+
+    def _members(self) -> Sequence[Member]:
+        return ()
+
+    def write(self, text: str) -> None:
+        self._parent.write(text)
+
+    def clock_paused(self) -> AbstractContextManager[None]:
+        return self._parent.clock_paused()
+
+    def execute_for_parent(self) -> Outcome:
+        def execute() -> Outcome:
+            _depth.set(_depth.get() + 1)
+            return self._runner.execute(self.code, self)
+
+        try:  # a sandbox takes the thread that it runs on for its own
+            return self._calling.on_another_thread(execute).result()
+        except Stopped:
+            return Outcome()
+        except HostError as error:
+            return Outcome(failure=Failure("host", str(error)))
+
+
+class _Trial(_Inner):
+    """A dry run on top of another run's changes, as a required test is run."""
+
+    def __init__(self, parent: Run, runner: Runner, code: str, language: str) -> None:
+        super().__init__(parent, runner, code, language, dry_run=True)
+
+    def _members(self) -> Sequence[Member]:
+        return self._parent.transactions.savepoints()
+
+    def _exclusively(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def _prepare_sources(self) -> None:
+        """They were prepared for its parent."""
+
+    def _judged(self, outcome: Outcome) -> Outcome:
+        return outcome
+
+    def progress(self, message: str) -> None:
+        super().progress(message)
+        self._parent.progress(message)
+
+    def review_code(self) -> None:
+        with self.clock_paused():
+            self._parent.review_code()
+
+    @property
+    def is_taken_back(self) -> bool:
+        return not self.transactions.count("failed")
+
+    def summary(self, result: RunResult) -> str:
+        return "\n".join([*self._report.output_and_error(result), *result.notes])

@@ -137,7 +137,7 @@ class WarmThreads:
     """Keeps a thread warm between runs. Unlike a pool's, a hung one holds up neither a run nor the exit."""
 
     def __init__(self) -> None:
-        self._tasks: queue.SimpleQueue[_Task | None] = queue.SimpleQueue()
+        self._tasks: queue.SimpleQueue[_Task] = queue.SimpleQueue()
         self._idle = threading.Semaphore(0)
 
     def submit(self, work: Callable[[], None], then: Callable[[], None]) -> None:
@@ -145,10 +145,6 @@ class WarmThreads:
         self._tasks.put((work, then))
         if not self._idle.acquire(blocking=False):
             start_thread(self._serve, "hybrid-run")
-
-    def close(self) -> None:
-        while self._idle.acquire(blocking=False):
-            self._tasks.put(None)
 
     def _serve(self) -> None:
         while True:
@@ -158,8 +154,6 @@ class WarmThreads:
                 if self._idle.acquire(blocking=False):
                     return
                 continue
-            if task is None:
-                return
             task[0]()
             self._idle.release()
             task[1]()

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from hybrid.dispatch.control import Control
 from hybrid.dispatch.result import Failure
-from hybrid.dispatch.run import Run
 from hybrid.dispatch.threads import MainThread
 
 _POLL_SECONDS = 0.02  # also how soon Ctrl-C is seen on Windows, where it cannot interrupt a wait
@@ -17,7 +17,7 @@ _SETTLE_SECONDS = 60.0
 
 
 def watch(
-    run: Run, has_ended: Callable[[], bool], wake: "queue.SimpleQueue[None]", main: MainThread
+    run: Control, has_ended: Callable[[], bool], wake: "queue.SimpleQueue[None]", main: MainThread
 ) -> Failure | None:
     """Wait until the run has ended. If it is stuck instead, return why."""
     limits = run.limits
@@ -44,7 +44,7 @@ def watch(
 class _SplitClock:
     """Tells the script's own time from its tools' by looking now and then, which costs a call nothing."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Control) -> None:
         self._run = run
         self._own_seconds = 0.0
         self._looked_at = time.perf_counter()
@@ -70,7 +70,7 @@ class _SplitClock:
             run.stop(Failure("limit", message, running[0].line))
 
 
-def _is_stuck(run: Run) -> bool:
+def _is_stuck(run: Control) -> bool:
     now = time.perf_counter()
     if run.finished_at:
         return now - run.finished_at > max(_SETTLE_SECONDS, min(run.limits.seconds, run.limits.call_seconds))
@@ -79,7 +79,7 @@ def _is_stuck(run: Run) -> bool:
     return not run.started or bool(run.journal.running()) or now - run.stopped_at > _ENGINE_GRACE_SECONDS
 
 
-def _give_up(run: Run) -> Failure:
+def _give_up(run: Control) -> Failure:
     """The run's thread keeps its turn, and rolls back when it can."""
     failure = run.stopped or Failure("host", "The transaction did not end in time.")
     if not run.started:

@@ -2,8 +2,5 @@
 
 from hybrid.editor.editor import Editor
 from hybrid.editor.errors import SceneError
-from hybrid.editor.model.changes import Changes
-from hybrid.editor.patches.patch import Patch
-from hybrid.editor.tracked import TrackedEditor
 
-__all__ = ["Changes", "Editor", "Patch", "SceneError", "TrackedEditor"]
+__all__ = ["Editor", "SceneError"]

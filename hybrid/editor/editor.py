@@ -6,36 +6,27 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from hybrid import Registry, Source, Tool
+from hybrid import Registry
 from hybrid.editor import tools
+from hybrid.editor.autosave import Autosave
 from hybrid.editor.errors import SceneError
 from hybrid.editor.files import disk
 from hybrid.editor.files.load import load
 from hybrid.editor.files.save import Encoder
 from hybrid.editor.gltf.document import Document, reading
-from hybrid.editor.model.changes import Changes
+from hybrid.editor.model.changes import Difference
 from hybrid.editor.model.scene import Scene, Snapshot
 from hybrid.editor.model.undo import UndoHistory
 from hybrid.editor.prefabs.library import Library
 from hybrid.editor.render import picture
+from hybrid.editor.source import EditorSource
 from hybrid.editor.tools.group import EditorState
-from hybrid.editor.tools.references import EXPLANATION
-from hybrid.editor.transaction import EditorTransaction
 
 StrPath = str | PathLike[str]
 
 
-class _Instructions(Source):
-    """The tools themselves are the registry's own, so that they keep their names beside any server's."""
-
-    instructions = EXPLANATION
-
-    def list_tools(self) -> Sequence[Tool]:
-        return ()
-
-
 class Editor:
-    """A glTF scene in memory, with the tools that edit it. Only `save` writes a file.
+    """A glTF scene in memory, with the tools that edit it. Only `save` and `autosave` write a file.
 
     Args:
         scene: A .glb or .gltf file to open; by default the scene starts empty.
@@ -58,7 +49,7 @@ class Editor:
         library = Library(self._scene, self._folders)
         history = UndoHistory(self._scene)
         self._state = EditorState(self._scene, library, history, document, self._scene.snapshot())
-        self._transaction = EditorTransaction(self._state)
+        self._source = EditorSource(self._state)
         self._encoder = Encoder(document, self._state.opened.nodes)
 
     def _read(self, path: Path) -> tuple[Document, Scene]:
@@ -74,8 +65,8 @@ class Editor:
         registry = Registry()
         for group in tools.GROUPS:
             group.register(registry, self._state)
-        registry.add_transaction(self._transaction, covers=[tool.name for tool in registry])
-        registry.add_source(_Instructions())
+        registry.add_transaction(self._source, covers=[tool.name for tool in registry], source=self._source)
+        registry.add_source(self._source)
         return registry
 
     def save(self, path: StrPath, *, keep_other_work: bool = False) -> Path | None:
@@ -92,13 +83,38 @@ class Editor:
         self._digests[target] = disk.digest(content)
         return backup
 
+    def autosave(self, path: StrPath, *, replace: bool = False, remark: str = "") -> Autosave:
+        """From now on, save as a part of each script's commit, and take in what other programs save there.
+
+        Args:
+            replace: Whatever the file holds now may be lost. Otherwise other work goes to a backup.
+            remark: A sentence for the result of the first script that is saved.
+        """
+        self._source.autosave = Autosave(
+            Path(path),
+            lambda keep: self.save(path, keep_other_work=keep),
+            lambda: self.reload(path),
+            replace=replace,
+            remark=remark,
+        )
+        return self._source.autosave
+
+    def reload(self, path: StrPath) -> None:
+        """Replace the scene by a file's, between scripts. The undo steps and checkpoints are forgotten."""
+        document, scene = self._read(Path(path))
+        self._state.document, self._state.opened = document, scene.snapshot()
+        self._scene.restore(self._state.opened)
+        self._scene.last_serial = max(self._scene.last_serial, scene.last_serial)
+        self._state.history.clear()
+        self._encoder = Encoder(document, self._state.opened.nodes)
+
     def snapshot(self) -> Snapshot:
         """A marker of the present content, for `changes` and `preview`. Equal content gives equal markers."""
         return self._scene.snapshot()
 
-    def changes(self, since: Snapshot | None = None) -> Changes:
+    def changes(self, since: Snapshot | None = None) -> Difference:
         """What differs from a snapshot, or by default from the scene as it was opened."""
-        return Changes.between(since or self._state.opened, self.snapshot())
+        return Difference.between(since or self._state.opened, self.snapshot())
 
     def picture(
         self, view: Literal["perspective", "top"] | None = None, *, width: int = 1280, height: int = 720

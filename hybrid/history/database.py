@@ -8,25 +8,24 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from hybrid.history.migration import CHANGE_SET_TABLES, STEPS
 from hybrid.history.records import HistoryError
 
-VERSION = 1
+VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"Hybr")
 _BUSY_SECONDS = 3
 _TABLES = (
     """CREATE TABLE runs (
         id INTEGER PRIMARY KEY AUTOINCREMENT, started REAL, process TEXT, language TEXT, client TEXT,
         title TEXT, scene TEXT, reverts INTEGER, status TEXT, seconds REAL, error TEXT, call_count INTEGER,
-        added INTEGER, changed INTEGER, removed INTEGER, keywords TEXT)""",
-    "CREATE INDEX reverts ON runs (reverts) WHERE reverts IS NOT NULL",
-    "CREATE INDEX scene_reverts ON runs (scene, id) WHERE reverts IS NOT NULL",
-    "CREATE INDEX running ON runs (scene) WHERE status = 'running'",
+        added INTEGER, changed INTEGER, removed INTEGER, keywords TEXT, acted INTEGER)""",
     """CREATE TABLE parts (
         run INTEGER REFERENCES runs ON DELETE CASCADE, name TEXT, data BLOB, PRIMARY KEY (run, name))""",
     "CREATE TABLE started_calls (run INTEGER REFERENCES runs ON DELETE CASCADE, call BLOB)",
     "CREATE INDEX started_calls_of_run ON started_calls (run)",
     "CREATE TABLE questions (id TEXT PRIMARY KEY, process TEXT, answer TEXT, body TEXT, picture BLOB)",
     "CREATE TABLE open_pages (process TEXT PRIMARY KEY)",
+    *CHANGE_SET_TABLES,
 )
 
 
@@ -114,7 +113,9 @@ class Database:
         ).fetchone()
         if application != _APPLICATION_ID:
             raise HistoryError(f"{self.path} is another program's database, not a history")
-        if version != VERSION:
+        if version in STEPS:
+            _migrate(connection)
+        elif version != VERSION:
             raise HistoryError(
                 f"the history in {self.path} has version {version}, and this Hybrid reads version {VERSION}"
             )
@@ -141,6 +142,14 @@ def _create(connection: sqlite3.Connection) -> None:
                 connection.execute(statement)
             connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             connection.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        while step := STEPS.get(version := connection.execute("PRAGMA user_version").fetchone()[0]):
+            step(connection)
+            connection.execute(f"PRAGMA user_version = {version + 1}")
 
 
 def _code(error: Exception) -> int:

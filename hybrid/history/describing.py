@@ -1,17 +1,18 @@
 """Turns a run, as the executor has it, into what is stored and shown."""
 
-import functools
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
-from hybrid.changes.changeset import Changes
+from hybrid.catalog.image import Image
+from hybrid.changes.changeset import KINDS, Changes
 from hybrid.dispatch.journal import Call
 from hybrid.dispatch.result import RunResult
-from hybrid.history.records import Entry
+from hybrid.history.records import CallRecord, Entry
 
 _MOST_CHANGE_LINES = 2000
 _LONGEST_VALUE_BYTES = 64_000
@@ -33,21 +34,29 @@ def tools_of(calls: Iterable[Call]) -> dict[str, int]:
 
 
 def count_changes(entry: Entry, changes: Changes) -> None:
-    entry.added, entry.changed, entry.removed = map(len, (changes.added, changes.changed, changes.removed))
+    entry.added, entry.changed, entry.removed = map(len, _lines(changes).values())
+
+
+def _lines(changes: Changes) -> dict[str, list[str]]:
+    """A file has a line of its own unless entries tell what changed in it."""
+    scenes = set(changes.scenes)
+    files = [file for file in changes.files if file.path not in scenes]
+    return {kind: [*changes.lines(kind), *(f.path for f in files if f.kind == kind)] for kind in KINDS}
 
 
 def keywords_of(tools: Iterable[str], changes: Changes) -> str:
     """Plain words come first, so that the ids of many objects do not crowd out their names."""
-    words = dict.fromkeys(" ".join([*changes.removed, *changes.changed, *changes.added]).split())
+    words = dict.fromkeys(" ".join(chain(*reversed(_lines(changes).values()))).split())
     return " ".join([*tools, *sorted(words, key=str.isalpha, reverse=True)])[:_LONGEST_KEYWORDS]
 
 
 def first_lines(changes: Changes) -> dict[str, list[str]]:
-    return {kind: lines[:_MOST_CHANGE_LINES] for kind, lines in changes.to_dict().items()}
+    return {kind: lines[:_MOST_CHANGE_LINES] for kind, lines in _lines(changes).items()}
 
 
 def outcome_of(result: RunResult, changes: Changes) -> dict[str, Any]:
     """The fields of `Details` that a result gives."""
+    films = films_of(result)
     remaining = {id(call) for call in result.not_undone}
     return {
         "changes": first_lines(changes),
@@ -60,36 +69,34 @@ def outcome_of(result: RunResult, changes: Changes) -> dict[str, Any]:
         if remaining
         else [],
         "images": [image.mime_type for image in result.images],
+        "films": [film.mime_type for film in films],
+        "verdicts": [
+            vars(verdict) | {"film": verdict.film and films.index(verdict.film)}
+            for verdict in result.verdicts
+        ],
     }
 
 
+def films_of(result: RunResult) -> list[Image]:
+    return [*result.films, *(verdict.film for verdict in result.verdicts if verdict.film)]
+
+
 def calls_json(calls: Iterable[Call]) -> bytes:
-    """A list of `CallRecord`. Joining the journal's JSON is far quicker than encoding it again."""
-    return b"[%s]" % b",".join(map(call_json, calls))
+    return json.dumps([call_record(call) for call in calls]).encode()
 
 
-def call_json(call: Call) -> bytes:
-    arguments, result = call.arguments_json, call.result_json
-    if len(arguments) > _LONGEST_VALUE_BYTES:
-        arguments = json.dumps({key: _unless_large(value) for key, value in call.arguments.items()}).encode()
-    if result:
-        ending = b',"result":' + (result if len(result) <= _LONGEST_VALUE_BYTES else _not_stored(result))
-    else:
-        ending = b',"error":' + json.dumps(call.error).encode() if call.error else b""
-    opening = _opening(call.target.tool, call.status, call.line)
-    return b'%s%s,"seconds":%de-6%s}' % (opening, arguments, call.seconds * 1e6, ending)
+def call_record(call: Call) -> CallRecord:
+    arguments = call.arguments
+    if len(call.arguments_json) > _LONGEST_VALUE_BYTES:
+        arguments = {key: _unless_large(value, len(json.dumps(value))) for key, value in arguments.items()}
+    record = CallRecord(tool=call.tool, arguments=arguments, ok=call.ok, line=call.line, status=call.status)
+    record["seconds"] = round(call.seconds, 6)
+    if call.result_json:
+        record["result"] = _unless_large(call.result, len(call.result_json))
+    elif call.error:
+        record["error"] = call.error
+    return record
 
 
-@functools.lru_cache(256)
-def _opening(tool: str, status: str, line: int | None) -> bytes:
-    fields = {"tool": tool, "ok": status == "done", "status": status, "line": line}
-    return json.dumps(fields, separators=(",", ":"))[:-1].encode() + b',"arguments":'
-
-
-def _unless_large(value: Any) -> Any:
-    encoded = json.dumps(value).encode()
-    return value if len(encoded) <= _LONGEST_VALUE_BYTES else json.loads(_not_stored(encoded))
-
-
-def _not_stored(data: bytes) -> bytes:
-    return f'"[{len(data):,} bytes, too large to store]"'.encode()
+def _unless_large(value: Any, size: int) -> Any:
+    return value if size <= _LONGEST_VALUE_BYTES else f"[{size:,} bytes, too large to store]"

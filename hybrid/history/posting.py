@@ -22,7 +22,7 @@ def post(inbox: Inbox, redaction: Redaction, question: Question) -> Future[Answe
     body = vars(Details(code=run.code)) | {"call": call and call.to_dict() | {"name": call.target.name}}
     picture = None
     if pending:
-        changes, picture = run.changes() or Changes(), run.picture()
+        changes, picture = question.changes or Changes(), next(iter(question.pictures.values()), None)
         describing.count_changes(entry, changes)
         body |= describing.outcome_of(pending, changes) | {
             "calls": json.loads(describing.calls_json(calls)),

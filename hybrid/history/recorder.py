@@ -3,23 +3,30 @@
 import json
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
 from hybrid.catalog.context import RunContext
-from hybrid.changes.changeset import Changes
+from hybrid.catalog.errors import ToolError
+from hybrid.catalog.image import Image
+from hybrid.catalog.registry import Registry
+from hybrid.changes import storage
+from hybrid.changes.changeset import Changes, Origin
 from hybrid.dispatch.journal import Call
+from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.listener import Listener
 from hybrid.dispatch.result import RunResult, encodable
-from hybrid.history import describing
+from hybrid.executor import Executor
+from hybrid.history import describing, reverting
 from hybrid.history.database import DamagedError
-from hybrid.history.records import Entry, HistoryError, Status
-from hybrid.history.redaction import Redaction
+from hybrid.history.records import REVERT, Entry, HistoryError, Status
+from hybrid.history.redaction import Named, Redaction
 from hybrid.history.store import DEFAULT_MEGABYTES, Store
 
 _LONGEST_ERROR = 500
+_PATIENT = Limits(seconds=600)
 
 
 @dataclass
@@ -27,9 +34,10 @@ class Recording:
     """A run that is under way. It is in `run.data`."""
 
     entry: Entry
-    changes: Changes = field(default_factory=Changes)
-    parts: dict[str, bytes] = field(default_factory=dict)
-    """What will be stored with it when it ends."""
+    redaction: Redaction
+    change_sets: Sequence[tuple[Origin, Changes]] = ()
+    pictures: Mapping[str, Image] = field(default_factory=dict)
+    reverted: list[Entry] = field(default_factory=list)
     writable: bool = True
     """False after a write has failed, so that a locked store cannot delay every call."""
 
@@ -43,7 +51,9 @@ class History(Listener):
     Args:
         megabytes: When the runs fill more than this, the oldest are deleted.
         secrets: Pairs of a name and a value. Where a run holds the value, `${name}` is stored.
-        pictures: Also store a picture of each run's changes, if its transaction can draw one.
+        pictures: Draw each run's changes at once, and not only when somebody looks.
+        settings: Like `secrets`, but one that looks like an ordinary word stays in a script that uses it.
+        client: Is recorded for the runs that no named client has asked for.
     """
 
     def __init__(
@@ -51,84 +61,145 @@ class History(Listener):
         path: str | PathLike[str],
         *,
         megabytes: float = DEFAULT_MEGABYTES,
-        secrets: Iterable[tuple[str, str]] = (),
+        secrets: Named = (),
         pictures: bool = False,
+        settings: Named = (),
+        client: str = "",
     ) -> None:
         if not megabytes >= 1:
             raise ValueError(f"megabytes must be at least 1, not {megabytes}")
-        self._store = Store(Path(path).absolute(), megabytes)
-        self._redaction = Redaction(secrets)
+        self.store = Store(Path(path).absolute(), megabytes)
+        self._redaction = Redaction(secrets, settings)
         self._always_draws = pictures
-        self._scene: str | None = None
+        self._client = client
         self._unended: list[Entry] = []
         self._last_warning = ""
+        self._looked_at = time.time()
 
     def much_used_tools(self) -> list[str]:
         """The tools that are worth pinning, as `hybrid log --pins` lists them."""
-        return list(self._store.much_used_tools())
+        return list(self.store.much_used_tools())
+
+    def revert(self, run: int, registry: Registry) -> RunResult:
+        """Take a run back through the registry's sources, as a new run. Raises HistoryError."""
+
+        def work(context: RunContext) -> None:
+            try:
+                self.revert_within(context, run)
+            except HistoryError as error:
+                raise ToolError(str(error)) from error
+
+        reverting.revertible(self.store, self.store.entry(run))
+        with Executor(registry, limits=_PATIENT, listeners=[self]) as executor:
+            result = executor.plan_work(work, REVERT).perform()
+        if result.error:
+            raise HistoryError(result.error.message if result.rolled_back else result.text)
+        return result
+
+    def revert_within(self, context: RunContext, run: int) -> None:
+        """Take a run back as a part of one that this history is recording. Raises HistoryError."""
+        entry = self.store.entry(run)
+        reverting.revert(self.store, entry, context)
+        context.data[self].reverted.append(entry)
+
+    def pictures(self, run: int, registry: Registry) -> dict[str, bytes]:
+        """A PNG of each scene before and after a run. They are drawn once. Raises HistoryError."""
+        entry, drawn = self.store.entry(run), dict[str, Image]()
+
+        def work(context: RunContext) -> None:
+            try:
+                drawn.update(reverting.draw(self.store, entry, context))
+            except HistoryError as error:
+                raise ToolError(str(error)) from error
+
+        if not self.store.pictures(run) and entry.status == "done":
+            with Executor(registry, limits=_PATIENT) as executor:
+                if error := executor.plan_work(work).perform().error:
+                    raise HistoryError(error.message)
+            self.store.write(entry, _picture_parts(drawn))
+        return self.store.pictures(run)
 
     def close(self) -> None:
         """Close the file. Every run that has ended is in it already."""
-        self._store.close()
+        self.store.close()
 
     def run_started(self, run: RunContext) -> None:
         self._end_rows()
-        code = self._clean(run.code)
-        entry = Entry(
-            language=run.language,
-            client=self._clean(run.client)[:100],
-            title=describing.title_of(code),
-            scene=self._scene,
-        )
-        run.data[self] = Recording(entry)
-        self._attempt(self._store.write, entry, {"code": code.encode()})
+        run.client = run.client or self._client
+        redaction = self._redaction.for_script(run.code)
+        code = encodable(redaction.of_code(run.code))
+        client = encodable(redaction.of_text(run.client))[:100]
+        entry = Entry(language=run.language, client=client, title=describing.title_of(code))
+        run.data[self] = Recording(entry, redaction)
+        if self._attempt(self.store.write, entry, {"code": code.encode()}) and run.language != REVERT:
+            self._attempt(self._tell_of_reverts, run)
+
+    def _tell_of_reverts(self, run: RunContext) -> None:
+        looked_at, self._looked_at = self._looked_at, time.time()
+        if titles := [
+            entry.title for entry in self.store.reverts_since(looked_at) if entry.language == REVERT
+        ]:
+            run.note(f"Before this script the user changed the scene: {'; '.join(titles)}.")
 
     def call_started(self, run: RunContext, call: Call) -> None:
         """What cannot be undone is written before it happens, in case the process is killed during it."""
-        if not call.target.coverage and call.target.irreversible:
+        if call.target.irreversible:
             recording: Recording = run.data[self]
             if recording.entry.id and recording.writable:
-                started = self._redaction.of_json(describing.call_json(call))
-                recording.writable = self._attempt(self._store.add_started_call, recording.entry, started)
+                started = recording.redaction.of_json(json.dumps(describing.call_record(call)).encode())
+                recording.writable = self._attempt(self.store.add_started_call, recording.entry, started)
 
     def run_pending(self, run: RunContext) -> None:
         recording: Recording = run.data[self]
-        recording.changes = run.changes() or Changes()
-        # Drawing takes far longer than a script. The picture of a patch can be drawn later.
-        wanted = recording.changes and (
-            self._always_draws or ("patch" not in recording.parts and self._store.has_open_page())
-        )
-        if wanted and (picture := run.picture()):
-            recording.parts["picture"] = picture.data
+        recording.change_sets = [(origin, changes) for origin, changes in run.change_sets() if changes]
+        # Drawing takes far longer than a script, so what has a record is drawn when somebody looks.
+        fleeting = any(not changes.record or run.dry_run for _, changes in recording.change_sets)
+        if recording.change_sets and (self._always_draws or (fleeting and self.store.has_open_page())):
+            recording.pictures = run.pictures()
 
     def run_ended(self, run: RunContext, result: RunResult) -> None:
         recording: Recording = run.data[self]
-        entry, code, tools = recording.entry, self._clean(run.code), describing.tools_of(result.calls)
+        entry, redaction, reverted = recording.entry, recording.redaction, recording.reverted
+        if run.language == REVERT and result.error and not result.not_undone:
+            self._attempt(self.store.delete, entry)
+            return
+        code, tools = encodable(redaction.of_code(run.code)), describing.tools_of(result.calls)
+        changes = sum((each for _, each in recording.change_sets), Changes())
         entry.status, entry.seconds = _status(run, result), time.time() - entry.started
         entry.title, entry.call_count = describing.title_of(code, tools), len(result.calls)
+        entry.acted = any(call.acted for call in result.calls)
         if result.error:
-            entry.error = self._clean(result.error.message).partition("\n\n")[0][:_LONGEST_ERROR]
-        entry.keywords = self._clean(describing.keywords_of(tools, recording.changes))
-        describing.count_changes(entry, recording.changes)
-        outcome = json.dumps(describing.outcome_of(result, recording.changes))
+            entry.error = encodable(redaction.of_text(result.error.message)).partition("\n\n")[0][
+                :_LONGEST_ERROR
+            ]
+        if reverted := reverted if entry.status == "done" else []:
+            entry.reverts = reverted[0].id
+        if reverted and run.language == REVERT:
+            entry.title = f"Revert run {entry.reverts}" + (
+                "" if reverted[0].reverts else f", {reverted[0].title}"
+            )
+        entry.scene = next(filter(None, (self.store.place_of(o) for o, _ in recording.change_sets)), None)
+        entry.keywords = encodable(redaction.of_text(describing.keywords_of(tools, changes)))
+        describing.count_changes(entry, changes)
+        outcome = describing.outcome_of(result, changes) | {"held_secret": code != encodable(run.code)}
         parts = {
             "code": code.encode(),
-            "calls": self._redaction.of_json(describing.calls_json(result.calls)),
-            "outcome": self._redaction.of_json(outcome.encode()),
+            "calls": redaction.of_json(describing.calls_json(result.calls)),
+            "outcome": redaction.of_json(json.dumps(outcome).encode()),
             "tools": json.dumps(tools).encode(),
             **{f"image {number}": image.data for number, image in enumerate(result.images)},
-            **recording.parts,
+            **{f"film {number}": film.data for number, film in enumerate(describing.films_of(result))},
+            **_picture_parts(recording.pictures or (run.pictures() if result.preview else {})),
         }
-        if entry.status != "done":
-            parts.pop("patch", None)
-        if not self._attempt(self._store.write, entry, parts) and entry.id:
+        sets = [(origin, storage.to_bytes(each, redaction.of_json)) for origin, each in recording.change_sets]
+        if not self._attempt(self.store.write, entry, parts, sets, [e.id for e in reverted]) and entry.id:
             self._unended.append(entry)
             self._end_rows()
 
     def _end_rows(self) -> None:
         """A run whose end could not be written must not show as running, so its row is tried alone."""
         entries, self._unended = self._unended, []
-        self._unended += [e for e in entries if not self._attempt(self._store.write, e, {"calls": None})]
+        self._unended += [e for e in entries if not self._attempt(self.store.write, e, {"calls": None})]
 
     def _attempt(self, work: Callable[..., object], *arguments: object) -> bool:
         """Use the store, and say whether that worked. A damaged store is replaced by a new one."""
@@ -136,20 +207,21 @@ class History(Listener):
             try:
                 work(*arguments)
             except DamagedError as error:
-                self._warn(f"{error}. It is kept as {self._store.database.set_aside().name}")
+                self._warn(f"{error}. It is kept as {self.store.database.set_aside().name}")
                 work(*arguments)
         except HistoryError as error:
             self._warn(f"{error}. Scripts still run, but are not recorded")
             return False
         return True
 
-    def _clean(self, text: str) -> str:
-        return encodable(self._redaction.of_text(text))
-
     def _warn(self, message: str) -> None:
         if message != self._last_warning:
             logging.getLogger("hybrid").warning("Warning: %s.", message)
         self._last_warning = message
+
+
+def _picture_parts(pictures: Mapping[str, Image]) -> dict[str, bytes]:
+    return {f"picture {encodable(scene)}": picture.data for scene, picture in pictures.items()}
 
 
 def _status(run: RunContext, result: RunResult) -> Status:

@@ -49,12 +49,15 @@ class Entry:
     client: str = ""
     title: str = ""
     scene: str | None = None
-    """The file in which the built-in editor saves its scene."""
+    """The file or folder that it changed, if its source has one."""
     reverts: int | None = None
+    """The first of the runs that it took back."""
     status: Status = "running"
     seconds: float | None = None
     error: str | None = None
     call_count: int = 0
+    acted: bool = False
+    """Whether some call changed something, though perhaps nothing that a change set tells of."""
     added: int = 0
     changed: int = 0
     removed: int = 0
@@ -73,7 +76,9 @@ class Entry:
         return {kind: total for kind, total in kinds.items() if total}
 
     def to_dict(self) -> dict[str, Any]:
-        shown = {key: value for key, value in vars(self).items() if key not in ("process", "keywords")}
+        shown = {
+            key: value for key, value in vars(self).items() if key not in ("process", "keywords", "acted")
+        }
         return {"id": self.id, "ok": self.ok} | shown
 
 
@@ -90,7 +95,7 @@ class CallRecord(TypedDict):
 
 @dataclass(kw_only=True)
 class Details:
-    """The rest of a run, but for its pictures and its patch."""
+    """The rest of a run, but for its pictures and its change sets."""
 
     code: str = ""
     calls: list[CallRecord] = field(default_factory=list)
@@ -107,6 +112,12 @@ class Details:
     """Places in `calls`."""
     images: list[str] = field(default_factory=list)
     """The media types of the pictures that tools returned."""
+    films: list[str] = field(default_factory=list)
+    """The media types of its animations."""
+    verdicts: list[dict[str, Any]] = field(default_factory=list)
+    """Each has `name`, `passed`, `text`, and as `film` a place in `films` or null."""
+    held_secret: bool = False
+    """Whether a secret was replaced in `code`, which is then not the script that ran."""
     parts: list[str] = field(default_factory=list)
     """The names of all that is stored for the run."""
     left_out: list[str] = field(default_factory=list)

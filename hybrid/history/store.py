@@ -2,7 +2,8 @@
 
 A run is a row of `runs`, which is written when it starts and again when it ends, and some named parts, each
 compressed with zlib: `code`, `calls` and `outcome` (both JSON), `tools` (the number of calls of each),
-`picture`, `patch`, and `image 0`, `image 1` and so on.
+`picture SCENE`, and `image 0`, `film 0` and so on. Each source's change set is a row of `change_sets`, in the
+form of `changes/storage.py`. The table `reverts` says which runs each run took back.
 """
 
 import contextlib
@@ -10,13 +11,16 @@ import json
 import sqlite3
 import zlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from hybrid.changes import storage
+from hybrid.changes.changeset import Changes, Origin
 from hybrid.history.database import DamagedError, Database
 from hybrid.history.records import Details, Entry, HistoryError, is_alive, this_process
+from hybrid.project.folder import PRIVATE_FOLDER
 
 FILE_NAME = "history.sqlite3"
 DEFAULT_MEGABYTES = 256
@@ -34,19 +38,34 @@ class Store:
 
     def __init__(self, path: Path, megabytes: float = DEFAULT_MEGABYTES) -> None:
         self.database = Database(path)
+        self._root = path.parent.parent.resolve() if path.parent.name == PRIVATE_FOLDER else None
         self._most_bytes = int(megabytes * 1e6)
 
     def close(self) -> None:
         self.database.close()
 
-    def write(self, entry: Entry, parts: Mapping[str, bytes | None]) -> None:
+    def write(
+        self,
+        entry: Entry,
+        parts: Mapping[str, bytes | None],
+        change_sets: Sequence[tuple[Origin, bytes]] = (),
+        reverted: Iterable[int] = (),
+    ) -> None:
         """Add a run and give it its id, or bring it up to date. A part that is None is noted as left out."""
-        packed = self._packed(parts)
+        packed = self._packed({**parts, **{f"changes {n}": data for n, (_, data) in enumerate(change_sets)}})
+        sets = [
+            (origin.name, self.place_of(origin), packed.pop(f"changes {n}"))
+            for n, (origin, _) in enumerate(change_sets)
+        ]
+        if not all(data for _, _, data in sets):
+            packed["changes"], sets = None, []
         with self.database.transaction(write=True) as sql:
             id = entry.id
             if not sql.execute(f"{_UPDATE} WHERE {_SAME_RUN}", vars(entry)).rowcount:
                 id = sql.execute(_INSERT, vars(entry)).lastrowid or 0
             sql.executemany("REPLACE INTO parts VALUES (?, ?, ?)", [(id, *part) for part in packed.items()])
+            sql.executemany("INSERT INTO change_sets VALUES (?, ?, ?, ?)", [(id, *row) for row in sets])
+            sql.executemany("INSERT INTO reverts VALUES (?, ?)", [(id, other) for other in reverted])
             if entry.status != "running":
                 sql.execute("DELETE FROM started_calls WHERE run = ?", [id])
                 self._prune(sql, id)
@@ -80,19 +99,10 @@ class Store:
             raise HistoryError(f"there is no run {id} in {self.database.path}")
         return found[0]
 
-    def running_before(self, entry: Entry) -> list[Entry]:
-        """The runs that began on the same scene before `entry`, and have not ended."""
-        found = self._select("WHERE status = 'running' AND scene = ? AND id < ?", entry.scene, entry.id)
-        return [other for other in found if other.status == "running"]
-
-    def reverts_since(self, moment: float, entry: Entry) -> list[Entry]:
-        """The reverts on the same scene that began before `entry`, and had not ended at `moment`."""
-        return self._select(
-            "WHERE reverts IS NOT NULL AND scene = ? AND id < ? AND started + ifnull(seconds, 0) > ?",
-            entry.scene,
-            entry.id,
-            moment,
-        )
+    def reverts_since(self, moment: float) -> list[Entry]:
+        """The latest runs that took others back, and had not ended at `moment`."""
+        latest = "SELECT run FROM reverts ORDER BY run DESC LIMIT 20"
+        return self._select(f"WHERE id IN ({latest}) AND started + seconds > ?", moment)
 
     def details(self, id: int) -> Details:
         with self.database.transaction() as sql:
@@ -112,15 +122,53 @@ class Store:
             row = sql.execute("SELECT data FROM parts WHERE run = ? AND name = ?", [id, name]).fetchone()
         return self._unpacked(row[0]) if row and row[0] else None
 
-    def later_patches(self, entry: Entry) -> list[bytes]:
-        """Those of the changes that were made to the run's scene after it, oldest first."""
+    def place_of(self, origin: Origin) -> str | None:
+        """A path within the project still names the right file after the project is moved or copied."""
+        place = origin.place
+        if place and self._root and place.is_relative_to(self._root):
+            place = place.relative_to(self._root)
+        return place.as_posix() if place else None
+
+    def change_sets(self, id: int) -> list[tuple[Origin, Changes]]:
         with self.database.transaction() as sql:
-            rows = sql.execute(
-                "SELECT data FROM runs JOIN parts ON run = id AND name = 'patch' "
-                "WHERE id > ? AND scene = ? AND status = 'done' AND data IS NOT NULL ORDER BY id",
-                [entry.id, entry.scene],
-            ).fetchall()
-        return [self._unpacked(data) for (data,) in rows]
+            rows = sql.execute("SELECT source, place, data FROM change_sets WHERE run = ?", [id]).fetchall()
+        return [(self._origin(source, place), self._changes(data)) for source, place, data in rows]
+
+    def changes(self, id: int) -> Changes:
+        """All of a run's change sets together."""
+        return sum((changes for _, changes in self.change_sets(id)), Changes())
+
+    def later(self, entry: Entry, origin: Origin) -> Iterator[tuple[int, Changes]]:
+        """That source's change sets that were kept after the run, newest first, each with its run."""
+        query = (
+            "SELECT run, place, data FROM change_sets JOIN runs ON run = id "
+            "WHERE source = ? AND run > ? AND run < ? AND status = 'done' ORDER BY run DESC LIMIT 50"
+        )
+        before = _LARGEST_ID
+        while True:
+            with self.database.transaction() as sql:
+                rows = sql.execute(query, [origin.name, entry.id, before]).fetchall()
+            if not rows:
+                return
+            for before, place, data in rows:
+                if self._origin(origin.name, place) == origin:
+                    yield before, self._changes(data)
+
+    def pictures(self, id: int) -> dict[str, bytes]:
+        """The pictures before and after that have been drawn, by scene."""
+        query = "SELECT name, data FROM parts WHERE run = ? AND name LIKE 'picture %' AND data NOT NULL"
+        with self.database.transaction() as sql:
+            rows = sql.execute(f"{query} ORDER BY rowid", [id]).fetchall()
+        return {name.removeprefix("picture "): self._unpacked(data) for name, data in rows}
+
+    def _origin(self, source: str, place: str | None) -> Origin:
+        return Origin(source, ((self._root or Path()) / place).resolve() if place else None)
+
+    def _changes(self, data: bytes) -> Changes:
+        try:
+            return storage.from_bytes(self._unpacked(data))
+        except ValueError as error:
+            raise HistoryError(f"cannot read the history in {self.database.path}: {error}") from error
 
     def much_used_tools(self) -> dict[str, float]:
         """The tools worth pinning, each with the share of the latest successful runs that called it."""
@@ -167,7 +215,7 @@ class Store:
         for _, name, data in sorted(
             (len(data), name, data) for name, data in parts.items() if data is not None
         ):
-            small = zlib.compress(data, 0 if name.startswith(("picture", "image")) else 1)
+            small = zlib.compress(data, 0 if name.startswith(("picture", "image", "film")) else 1)
             room -= len(small)
             packed[name] = small if room >= 0 else None
         return packed
@@ -191,7 +239,7 @@ class Store:
 def _reverted_by(sql: sqlite3.Connection, id: int) -> int | None:
     """A revert that is reverted puts the run back, so every second link of the chain takes it away."""
     chain = [id]
-    query = "SELECT max(id) FROM runs WHERE reverts = ? AND status = 'done'"
+    query = "SELECT max(run) FROM reverts WHERE reverted = ?"
     while later := sql.execute(query, chain[-1:]).fetchone()[0]:
         chain.append(later)
     return chain[-1] if len(chain) % 2 == 0 else None

@@ -7,7 +7,7 @@ from hybrid.catalog.definitions import definitions
 from hybrid.catalog.names import did_you_mean
 from hybrid.catalog.prose import one_line
 from hybrid.catalog.tool import Tool
-from hybrid.session import Session
+from hybrid.executor import Executor
 
 INSTRUCTIONS = "instructions"
 """The name by which the prompt can be read."""
@@ -19,17 +19,17 @@ _UNGROUPED = "general"
 
 
 class Lookup:
-    """The tools that a session permits now, as `language` spells them, for a model that runs `scripts`."""
+    """The tools that an executor permits now, as `language` spells them, for a model that runs `scripts`."""
 
     def __init__(
-        self, session: Session, language: str, scripts: Sequence[str], prompt: Callable[[], str]
+        self, executor: Executor, language: str, scripts: Sequence[str], prompt: Callable[[], str]
     ) -> None:
         self._runners = [f"run_{each}" for each in scripts]
         self._prompt = prompt
-        self._contents = session.contents
+        self._registry = executor.registry
         self._language = language
-        self.catalog: Catalog = session.contents.catalog()
-        self.tools = session.permissions.offered(self.catalog)
+        self.catalog: Catalog = executor.registry.catalog()
+        self.tools = executor.offered_tools()
         self._permitted = {tool.name for tool in self.tools}
         self._descriptions: dict[str, str] = {}
         self._groups: dict[str, list[Tool]] = {}
@@ -118,7 +118,7 @@ class Lookup:
             return self._prompt()
         if name not in self._descriptions:
             hidden = tool and tool.name not in self._permitted
-            self._descriptions[name] = "" if hidden else self._contents.describe(name, self._language)
+            self._descriptions[name] = "" if hidden else self._registry.describe(name, self._language)
         return self._descriptions[name]
 
     def _all_names(self) -> str:

@@ -1,4 +1,4 @@
-"""The tools that a model sees, and how its uses of them become answers or jobs."""
+"""The tools that a model sees, and how its uses of them become answers or runs."""
 
 import functools
 import json
@@ -10,12 +10,11 @@ from typing import Any
 from hybrid.catalog.dialects import modernise
 from hybrid.catalog.errors import ArgumentError
 from hybrid.catalog.tool import Tool
-from hybrid.dispatch.direct import DirectCall
-from hybrid.dispatch.job import Job
 from hybrid.dispatch.result import Failure, RunResult
+from hybrid.dispatch.run import Run
+from hybrid.executor import Executor
 from hybrid.present import prompts
 from hybrid.present.lookup import Lookup
-from hybrid.session import Session
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _LONGEST_NAME = 64
@@ -29,12 +28,12 @@ LookupIn = Callable[[str], Lookup]
 
 @dataclass(frozen=True)
 class ModelTool:
-    """A tool as the model sees it. `plan` gives the answer, or the job to perform for it."""
+    """A tool as the model sees it. `plan` gives the answer, or the run to perform for it."""
 
     name: str
     description: str
     schema: dict[str, Any]
-    plan: Callable[[Arguments], Job | RunResult]
+    plan: Callable[[Arguments], Run | RunResult]
     read_only: bool = False
     deferred: bool = False
     """Whether the model sees it only once a result has loaded it."""
@@ -55,7 +54,7 @@ def refused(message: str) -> RunResult:
     return RunResult(ok=False, error=Failure("arguments", message), text=message)
 
 
-def direct_tools(session: Session, tools: Sequence[Tool], reserved: Sequence[str]) -> dict[str, ModelTool]:
+def direct_tools(executor: Executor, tools: Sequence[Tool], reserved: Sequence[str]) -> dict[str, ModelTool]:
     """By their names in the catalog. The model's names for them are ones that every provider accepts."""
     used, made = set(reserved), {}
     for tool in sorted(tools, key=lambda tool: _acceptable(tool.name) != tool.name):
@@ -64,24 +63,20 @@ def direct_tools(session: Session, tools: Sequence[Tool], reserved: Sequence[str
             number += 1
             name = f"{_acceptable(tool.name)[: _LONGEST_NAME - 5]}_{number}"
         used.add(name)
-        plan = functools.partial(direct_call, session, tool.name)
+        plan = functools.partial(executor.plan_call, tool.name)
         dialect = _DIALECT if "$schema" in tool.input_schema else ""
         reads = tool.effect == "read"
         made[tool.name] = ModelTool(name, tool.description, _schema_of(tool), plan, reads, dialect=dialect)
     return {tool.name: made[tool.name] for tool in tools}
 
 
-def direct_call(session: Session, name: str, arguments: Arguments) -> Job:
-    return session.call_job(DirectCall(name, arguments))
-
-
-def script_tool(session: Session, language: str, description: str, *, resumable: bool) -> ModelTool:
-    def plan(arguments: Arguments) -> Job:
+def script_tool(executor: Executor, language: str, description: str, *, resumable: bool) -> ModelTool:
+    def plan(arguments: Arguments) -> Run:
         _expect(arguments, ["code", "resume"])
         if not isinstance(arguments.get("code"), str):
             raise ArgumentError("give the script as a string, in `code`.")
         resume = arguments.get("resume") in (True, "true", "True")
-        return session.script_job(arguments["code"], language, resume=resume)
+        return executor.plan(arguments["code"], language, resume=resume)
 
     properties = {"code": _STRING} | ({"resume": {"type": "boolean"}} if resumable else {})
     return ModelTool(f"run_{language}", description, _object(properties) | {"required": ["code"]}, plan)
@@ -113,12 +108,12 @@ def loading_tool(lookup_in: LookupIn, direct: Mapping[str, ModelTool]) -> ModelT
     return ModelTool("load_tools", about, _object(_SEARCH), plan, True, mcp_description=short)
 
 
-def proxy_tool(session: Session, lookup_in: LookupIn) -> ModelTool:
-    def plan(arguments: Arguments) -> Job | RunResult:
+def proxy_tool(executor: Executor, lookup_in: LookupIn) -> ModelTool:
+    def plan(arguments: Arguments) -> Run | RunResult:
         if not arguments.get("tool"):
             return _read(lookup_in("json"), arguments, also=["tool", "arguments"])
         _expect(arguments, ["tool", "arguments"])
-        return direct_call(session, str(arguments["tool"]), as_object(arguments.get("arguments")))
+        return executor.plan_call(str(arguments["tool"]), as_object(arguments.get("arguments")))
 
     about, short = _with_index(prompts.SKILLS, lookup_in("json"))
     schema = _object({"tool": _STRING, "arguments": {"type": "object"}} | _SEARCH)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from hybrid.catalog.rules import Rule
 from hybrid.catalog.tool import Tool
+from hybrid.executor import Executor
 from hybrid.present import prompts
 from hybrid.present.lookup import Lookup
 from hybrid.present.model_tools import Loaded as Loaded
@@ -19,7 +20,6 @@ from hybrid.present.model_tools import (
 )
 from hybrid.present.rollback import rollback_of, runs_csharp_in_an_editor
 from hybrid.present.signatures import script_note
-from hybrid.session import Session
 
 LANGUAGES = {
     "hybrid": ("python", "csharp"),
@@ -55,13 +55,13 @@ class Offer:
 
 
 class Modes:
-    """Makes offers of a session's present tools. `notes` end the prompt, and `pins` are the owner's."""
+    """Makes offers of an executor's present tools. `notes` end the prompt, and `pins` are the owner's."""
 
-    def __init__(self, session: Session, languages: Sequence[str], notes: str, pins: Rule) -> None:
-        self._session, self._languages, self._notes = session, languages, notes
+    def __init__(self, executor: Executor, languages: Sequence[str], notes: str, pins: Rule) -> None:
+        self._executor, self._languages, self._notes = executor, languages, notes
         self._lookup = lookup = self._lookup_in(next(iter(languages), "json"))
         self._pinned = [tool for tool in lookup.tools if pins.matches(lookup.catalog.all_names(tool))]
-        self._rollback = rollback_of(session, lookup)
+        self._rollback = rollback_of(executor, lookup)
 
     def offer(self, mode: str) -> Offer:
         match mode:
@@ -79,14 +79,14 @@ class Modes:
         return replace(offer, prompt=self._prompt)
 
     def _lookup_in(self, language: str) -> Lookup:
-        return Lookup(self._session, language, self._languages, lambda: self._prompt)
+        return Lookup(self._executor, language, self._languages, lambda: self._prompt)
 
     def _json(self) -> Offer:
-        direct = direct_tools(self._session, self._lookup.tools, ["load_tools"])
+        direct = direct_tools(self._executor, self._lookup.tools, ["load_tools"])
         return Offer(prompts.DIRECT_CALLS, list(direct.values()), list(direct), _names(direct))
 
     def _json_search(self) -> Offer:
-        direct = direct_tools(self._session, self._lookup.tools, ["load_tools"])
+        direct = direct_tools(self._executor, self._lookup.tools, ["load_tools"])
         pinned = [tool.name for tool in self._pinned]
         tools = [replace(tool, deferred=name not in pinned) for name, tool in direct.items()]
         loader = loading_tool(self._lookup_in, direct)
@@ -95,7 +95,7 @@ class Modes:
     def _skills(self) -> Offer:
         parts = [prompts.DESCRIBE_FIRST + prompts.DIRECT_CALLS, *self._up_front(self._pinned)]
         pinned = [tool.name for tool in self._pinned]
-        return Offer("\n".join(parts), [proxy_tool(self._session, self._lookup_in)], pinned)
+        return Offer("\n".join(parts), [proxy_tool(self._executor, self._lookup_in)], pinned)
 
     def _scripts(self, languages: Sequence[str], *, eager: bool, shown: Sequence[Tool] = ()) -> Offer:
         shown = self._lookup.tools if eager else shown
@@ -108,7 +108,7 @@ class Modes:
 
     def _script(self, language: str, description: str) -> ModelTool:
         told = description.replace(prompts.ROLLBACK_PLACE, prompts.ROLLBACK[self._rollback], 1)
-        return script_tool(self._session, language, told, resumable=self._rollback in ("partly", "never"))
+        return script_tool(self._executor, language, told, resumable=self._rollback in ("partly", "never"))
 
     def _up_front(self, tools: Sequence[Tool]) -> list[str]:
         heading = "All the tools" if len(tools) == len(self._lookup.tools) else "You need not read these"
@@ -117,7 +117,9 @@ class Modes:
     def _auto(self) -> Offer:
         """The smaller the catalog, the more of it comes up front."""
         tools = self._lookup.tools
-        languages = self._languages if runs_csharp_in_an_editor(self._session) else self._languages[:1]
+        sources = self._executor.registry.sources
+        both = runs_csharp_in_an_editor(self._executor) or any(source.prefers_csharp for source in sources)
+        languages = self._languages if both else self._languages[:1]
         if 0 < len(tools) <= _MOST_DIRECT_TOOLS and _schema_chars(tools) <= _MOST_DIRECT_CHARS:
             offer = self._all_direct(languages)
         elif tools and len(self._lookup.definitions(tools)) <= _MOST_EAGER_CHARS:
@@ -145,7 +147,7 @@ class Modes:
         return Offer(prompt, [*lazy.tools, *direct.values()], list(direct), _names(direct))
 
     def _callable_both_ways(self, tools: Sequence[Tool]) -> dict[str, ModelTool]:
-        direct = direct_tools(self._session, tools, _SCRIPT_TOOLS)
+        direct = direct_tools(self._executor, tools, _SCRIPT_TOOLS)
         for tool in tools:
             note = script_note(self._lookup.catalog, tool, direct[tool.name].name)
             described = "\n".join(filter(None, [tool.description, note]))

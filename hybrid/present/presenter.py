@@ -1,4 +1,4 @@
-"""One mode on one session: the prompt, the tool definitions and their handler."""
+"""One mode on one executor: the prompt, the tool definitions and their handler."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -10,14 +10,14 @@ from hybrid.catalog.definitions import definitions
 from hybrid.catalog.errors import ArgumentError
 from hybrid.catalog.names import did_you_mean
 from hybrid.catalog.rules import Rule
-from hybrid.dispatch.job import Job
 from hybrid.dispatch.listener import Listener
 from hybrid.dispatch.result import RunResult
+from hybrid.dispatch.run import Run
+from hybrid.executor import Executor
 from hybrid.present import prompts
-from hybrid.present.model_tools import Loaded, ModelTool, as_object, direct_call, refused
+from hybrid.present.model_tools import Loaded, ModelTool, as_object, refused
 from hybrid.present.modes import LANGUAGES, Modes
 from hybrid.present.shadowing import hidden_tools
-from hybrid.session import Session
 
 Format = Literal["anthropic", "openai", "mcp"]
 
@@ -25,24 +25,27 @@ _READERS = ("read_tools", "load_tools", "skills")
 
 
 class Presenter:
-    """Puts a session's tools before a model, and handles the model's uses of them."""
+    """Puts an executor's tools before a model, and handles the model's uses of them."""
 
     def __init__(
         self,
-        session: Session,
+        executor: Executor,
         mode: str,
         *,
         instructions: str = "",
         pins: Iterable[str] = (),
         listeners: Sequence[Listener] = (),
     ) -> None:
-        self.session = session
-        self.listeners = session.listeners.plus(*listeners)
+        self.executor = executor
+        self.listeners = executor.listeners.plus(*listeners)
         self.languages, self.no_csharp = usable_languages(mode)
         self.mode, self._instructions, self._pins = mode, instructions, Rule(pins, wide=False)
         self._catalog: Catalog | None = None
         self._notes = ""
         self._loaded: dict[str, None] = {}
+        self.unheard: list[str] = []
+        """What the client has missed, to be told with its next result."""
+        self.has_run = False
         self.refresh()
         self._warn_of_idle_pins()
 
@@ -62,34 +65,38 @@ class Presenter:
     def call(self, name: str, arguments: object) -> RunResult:
         self.listeners.use_started(name, arguments)
         plan = self.plan(name, arguments)
-        result = self._advised(plan, self.session.perform(plan)) if isinstance(plan, Job) else plan
+        result = self._advised(plan, plan.perform()) if isinstance(plan, Run) else plan
         self.listeners.use_ended(name, arguments, result)
         return result
 
     async def acall(self, name: str, arguments: object) -> RunResult:
         self.listeners.use_started(name, arguments)
         plan = self.plan(name, arguments)
-        result = await self.aperform(plan) if isinstance(plan, Job) else plan
+        result = await self.aperform(plan) if isinstance(plan, Run) else plan
         self.listeners.use_ended(name, arguments, result)
         return result
 
-    async def aperform(self, job: Job) -> RunResult:
-        return self._advised(job, await self.session.aperform(job))
+    async def aperform(self, run: Run) -> RunResult:
+        return self._advised(run, await run.aperform())
 
     def refresh(self) -> bool:
         """Catch up with the registry. Returns whether its tools have changed."""
-        catalog = self.session.contents.catalog()
+        catalog = self.executor.registry.catalog()
         absence = (
             f"Only Python is offered. {self.no_csharp}" if self.no_csharp and self.mode != "auto" else ""
         )
-        notes = "\n".join(filter(None, [absence, self._instructions, *self.session.contents.instructions]))
+        notes = "\n".join(filter(None, [absence, self._instructions, *self.executor.registry.instructions]))
         notes = notes.encode(errors="replace").decode()  # a terminal in another encoding
         changed = catalog is not self._catalog
         if changed or notes != self._notes:
-            self.offer = Modes(self.session, self.languages, notes, self._pins).offer(self.mode)
+            self.offer = Modes(self.executor, self.languages, notes, self._pins).offer(self.mode)
             self.model_tools = {tool.name: tool for tool in self.offer.tools}
             self._catalog, self._notes = catalog, notes
         return changed
+
+    def take_news(self) -> list[str]:
+        news, self.unheard = self.unheard, []
+        return news
 
     def runs_scripts(self, name: str) -> bool:
         return any(name == f"run_{language}" for language in self.languages)
@@ -97,9 +104,9 @@ class Presenter:
     def warm_up(self) -> None:
         for language in self.languages:
             if f"run_{language}" in self.model_tools:
-                self.session.warm_up(language)
+                self.executor.warm_up(language)
 
-    def plan(self, name: str, arguments: object) -> Job | RunResult:
+    def plan(self, name: str, arguments: object) -> Run | RunResult:
         tool = self.model_tools.get(name) or next((t for t in self.offer.unlisted if t.name == name), None)
         try:
             plan = tool.plan(as_object(arguments)) if tool else self._plan_unlisted(name, arguments)
@@ -107,27 +114,28 @@ class Presenter:
             return refused(f"{name}: {error}")
         if isinstance(plan, Loaded):
             self._loaded |= dict.fromkeys(plan.names)
-        return plan if isinstance(plan, Job) else self._with_problems(plan)
+        return plan if isinstance(plan, Run) else self._with_problems(plan)
 
-    def _plan_unlisted(self, name: str, arguments: object) -> Job | RunResult:
+    def _plan_unlisted(self, name: str, arguments: object) -> Run | RunResult:
         """A model that should have written a script may call one of the catalog's tools directly instead."""
         if name == "run_csharp" and self.no_csharp:
             return refused(f"{self.no_csharp}\nUse run_python instead.")
-        if self.languages and (tool := self.session.contents.catalog().find(name)):
+        if self.languages and (tool := self.executor.registry.catalog().find(name)):
             spellings = (*tool.python_parameters.items(), *tool.csharp_parameters.items())
             wire = {spelt: given for given, spelt in spellings} | {given: given for given, _ in spellings}
             passed = {wire.get(key, key): value for key, value in as_object(arguments).items()}
-            return direct_call(self.session, tool.name, passed)
-        in_scripts = [tool.name for tool in self.session.permitted_tools()] if self.languages else []
+            return self.executor.plan_call(tool.name, passed)
+        in_scripts = [tool.name for tool in self.executor.offered_tools()] if self.languages else []
         hint = did_you_mean(name, [*self.model_tools, *in_scripts])
         return refused(f"There is no tool named {name!r}.{hint}")
 
-    def _advised(self, job: Job, result: RunResult) -> RunResult:
+    def _advised(self, run: Run, result: RunResult) -> RunResult:
         """Adds what helps a model that has misunderstood the mode."""
-        catalog, error = job.run.catalog, result.error
-        advice = hidden_tools(job.run.code, job.run.language, catalog, self.session.permissions)
+        self.has_run = True
+        catalog, error = run.catalog, result.error
+        advice = hidden_tools(run.code, run.language, catalog, self.executor.offered_tools())
         misused = error and error.kind == "arguments" and catalog.tools.get(error.tool or "")
-        if misused and self.languages and not job.run.code and misused.name not in self.offer.direct:
+        if misused and self.languages and not run.code and misused.name not in self.offer.direct:
             advice.append(definitions(catalog, [misused], self.languages[0]))
         if advice:
             result = replace(result, text="\n".join([result.text, *advice]))
@@ -138,11 +146,11 @@ class Presenter:
         error = result.error
         if not error or error.tool or error.kind not in ("arguments", "runtime", "syntax"):
             return result
-        return replace(result, text="\n".join([result.text, *self.session.contents.problems]))
+        return replace(result, text="\n".join([result.text, *self.executor.registry.problems]))
 
     def _warn_of_idle_pins(self) -> None:
         """It is no error, since a slow server's tools may still join."""
-        catalog = self.session.contents.catalog()
+        catalog = self.executor.registry.catalog()
         for glob in self._pins.globs:
             if not any(Rule(glob, wide=False).matches(catalog.all_names(tool)) for tool in catalog):
                 hint = did_you_mean(glob, catalog.tools)

@@ -3,23 +3,23 @@
 from typing import Literal
 
 from hybrid.catalog.tool import Tool
+from hybrid.executor import Executor
 from hybrid.present.lookup import Lookup
-from hybrid.session import Session
 
 Rollback = Literal["needless", "always", "partly", "never"]
 
 
-def runs_csharp_in_an_editor(session: Session) -> bool:
-    return any(source.csharp_engine(()) for source in session.contents.sources)
+def runs_csharp_in_an_editor(executor: Executor) -> bool:
+    return any(source.csharp_engine(()) for source in executor.registry.sources)
 
 
-def rollback_of(session: Session, lookup: Lookup) -> Rollback:
+def rollback_of(executor: Executor, lookup: Lookup) -> Rollback:
     def of(tool: Tool, effect: str) -> Rollback:
         if effect == "irreversible":
             return "never"
         if tool.source is not None:  # a source names its transactions only once a run has begun
             return "partly"
-        names, added = lookup.catalog.spellings(tool), session.contents.transactions
+        names, added = lookup.catalog.spellings(tool), executor.registry.transactions
         matching = (each for each in added if each.covers is None or each.covers.matches(names))
         if any(each.transaction.covers(tool) for each in matching):
             return "always"
@@ -31,6 +31,6 @@ def rollback_of(session: Session, lookup: Lookup) -> Rollback:
         if not tool.delegates
         for effect in {tool.effect, *tool.action_effects.values()} - {"read"}
     }
-    if len(kinds) > 1 or runs_csharp_in_an_editor(session):
+    if len(kinds) > 1 or runs_csharp_in_an_editor(executor):
         return "partly"
     return kinds.pop() if kinds else "needless"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hybrid.dispatch.result import RunResult
-from hybrid.executor import Executor, session_of
+from hybrid.executor import Executor
 from hybrid.present.presenter import Format, Presenter
 
 
@@ -24,7 +24,7 @@ class Toolkit:
     ) -> None:
         if not isinstance(executor, Executor):
             raise TypeError(f"Toolkit takes an Executor, not {type(executor).__name__}")
-        self._presenter = Presenter(session_of(executor), mode, instructions=instructions, pins=pins)
+        self._presenter = Presenter(executor, mode, instructions=instructions, pins=pins)
 
     @property
     def prompt(self) -> str:

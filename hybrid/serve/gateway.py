@@ -8,20 +8,22 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from mcp import MCPError, types
 from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.models import InitializationOptions
+from mcp.server.session import ServerSession
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from starlette.requests import Request
 
-from hybrid.dispatch.job import Job
 from hybrid.dispatch.result import RunResult
-from hybrid.executor import Executor, session_of
+from hybrid.dispatch.run import Run
+from hybrid.executor import Executor
 from hybrid.present.model_tools import Loaded
+from hybrid.present.pool import Pool
 from hybrid.present.presenter import Presenter
-from hybrid.serve.clients import Client, Clients
 from hybrid.serve.replies import reply
 from hybrid.serve.running import Running
 from hybrid.sources.mcp.servers import McpServers
@@ -34,6 +36,7 @@ _WATCH_SECONDS = 1
 _LIST_PATIENCE_SECONDS = 5
 _CALL_PATIENCE_SECONDS = 13
 _APPROVAL = "approval"
+_ADDED = "Since you connected, this has been added to the instructions:"
 
 Context = ServerRequestContext[Any]
 
@@ -50,24 +53,25 @@ class Gateway:
         pins: Sequence[str] = (),
         shared: bool = False,
     ) -> None:
-        session = session_of(executor)
-        self._contents = session.contents
-        self._servers = [source for source in session.contents.sources if isinstance(source, McpServers)]
+        self._registry = executor.registry
+        self._servers = [source for source in executor.registry.sources if isinstance(source, McpServers)]
         self._made_at = time.monotonic()
-        self.clients = Clients(
-            session, functools.partial(Presenter, mode=mode, instructions=instructions, pins=pins)
+        self.clients = Pool(
+            executor, functools.partial(Presenter, mode=mode, instructions=instructions, pins=pins)
         )
         self._shared = shared
-        self._listeners = session.listeners
+        self._listeners = executor.listeners
         self._running: set[Running] = set()
         self._asking: dict[str, Running] = {}
+        self._listening: WeakKeyDictionary[Presenter, ServerSession] = WeakKeyDictionary()
+        """Where to announce a change of tools, in the protocols that have sessions."""
         self._bus = InMemorySubscriptionBus()
         self.subscriptions = ListenHandler(self._bus)
         self.server: Server[Any] = _Server(
             "hybrid",
             version=version("hybrid-executor"),
             description=" ".join(servers.mark for servers in self._servers) or None,
-            instructions=self.clients.first.presenter.mcp_instructions,
+            instructions=self.clients.first.mcp_instructions,
             lifespan=self._lifespan,
             get_tool_input_schema=lambda name: None,
             on_list_tools=self._list_tools,
@@ -77,7 +81,7 @@ class Gateway:
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[None]:
-        self.clients.first.presenter.warm_up()
+        self.clients.first.warm_up()
         watching = asyncio.create_task(self._watch_tools())
         try:
             yield
@@ -97,22 +101,26 @@ class Gateway:
             for client in self.clients.all():
                 await self._refresh(client)
 
-    async def _refresh(self, client: Client) -> None:
+    async def _refresh(self, client: Presenter) -> None:
+        earlier = set(client.prompt.splitlines())
         if await asyncio.to_thread(client.refresh):
-            self.server.instructions = client.presenter.mcp_instructions
+            said = "\n".join(self._registry.instructions).splitlines()
+            if new := [line for line in said if line not in earlier]:  # they are read only on connecting
+                client.unheard.append("\n".join([_ADDED, *new]))
+            self.server.instructions = client.mcp_instructions
             await self._announce(client)
 
     async def _first_tools(self, seconds: float) -> None:
         """Some clients list the tools only once, so while there are none, a starting server is waited for."""
         while time.monotonic() - self._made_at < seconds and any(s.starting for s in self._servers):
-            if len(await asyncio.to_thread(self._contents.catalog)):
+            if len(await asyncio.to_thread(self._registry.catalog)):
                 return
             await asyncio.sleep(0.05)
 
-    async def _announce(self, client: Client) -> None:
+    async def _announce(self, client: Presenter) -> None:
         await self._bus.publish(ToolsListChanged())
-        if client.listener:
-            await client.listener.send_tool_list_changed()
+        if listener := self._listening.get(client):
+            await listener.send_tool_list_changed()
 
     def _key(self, context: Context) -> str | None:
         """None if there is one client only, and empty if the request does not say whose it is.
@@ -125,10 +133,10 @@ class Gateway:
         marks = request.query_params.get("client"), request.headers.get("mcp-session-id")
         return next(filter(None, marks), request.cookies.get(COOKIE, ""))
 
-    def _client(self, key: str | None, context: Context) -> Client:
+    def _client(self, key: str | None, context: Context) -> Presenter:
         client = self.clients[key]
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
-            client.listener = context.session
+            self._listening[client] = context.session
         return client
 
     async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
@@ -136,9 +144,9 @@ class Gateway:
         client = self._client(key or None, context)
         await self._first_tools(_LIST_PATIENCE_SECONDS)
         await self._refresh(client)
-        tools = [types.Tool.model_validate(tool) for tool in client.presenter.tools("mcp")]
+        tools = [types.Tool.model_validate(tool) for tool in client.tools("mcp")]
         for tool in tools:
-            if key == "" and client.presenter.runs_scripts(tool.name):
+            if key == "" and client.runs_scripts(tool.name):
                 tool.input_schema = tool.input_schema | {
                     "properties": tool.input_schema["properties"] | _HANDLE
                 }
@@ -159,18 +167,18 @@ class Gateway:
         await self._first_tools(_CALL_PATIENCE_SECONDS)
         await self._refresh(client)
         self._listeners.use_started(call.name, arguments)
-        plan = await asyncio.to_thread(client.presenter.plan, call.name, arguments)
-        if isinstance(plan, Job):
+        plan = await asyncio.to_thread(client.plan, call.name, arguments)
+        if isinstance(plan, Run):
             return await self._follow(self._start(plan, client, context, call.name, arguments), context)
         if isinstance(plan, Loaded):
             await self._announce(client)
         self._listeners.use_ended(call.name, arguments, plan)
         return await _reply(plan, client, context)
 
-    def _caller(self, context: Context, name: str, arguments: dict[str, Any]) -> Client:
+    def _caller(self, context: Context, name: str, arguments: dict[str, Any]) -> Presenter:
         """A client that nothing else identifies is given a handle, for the model to pass back."""
         key = self._key(context)
-        if self.clients.first.presenter.runs_scripts(name):
+        if self.clients.first.runs_scripts(name):
             handle = str(arguments.pop("session", None) or "")
             key = handle if key == "" or handle in self.clients else key
             if key is not None and key == handle and handle not in self.clients:
@@ -181,7 +189,7 @@ class Gateway:
         return self._client(key or None, context)
 
     def _start(
-        self, job: Job, client: Client, context: Context, name: str, arguments: dict[str, Any]
+        self, run: Run, client: Presenter, context: Context, name: str, arguments: dict[str, Any]
     ) -> Running:
         def ended(task: asyncio.Task[RunResult]) -> None:
             self._running.discard(running)
@@ -192,7 +200,7 @@ class Gateway:
         for waiting in self._asking.values():
             if waiting.client is client:  # it has dropped the question, which would hold up this script
                 waiting.abandon()
-        running = Running(job, client, context)
+        running = Running(run, client, context)
         running.task.add_done_callback(ended)
         self._running.add(running)
         return running
@@ -202,7 +210,6 @@ class Gateway:
     ) -> types.CallToolResult | types.InputRequiredResult:
         outcome = await running.follow(context)
         if isinstance(outcome, RunResult):
-            running.client.note_first_script(running.code, outcome)
             return await _reply(outcome, running.client, context)
         token = secrets.token_urlsafe()
         self._asking[token] = running
@@ -219,7 +226,6 @@ class _Server(Server[Any]):
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
 
-async def _reply(result: RunResult, client: Client, context: Context) -> types.CallToolResult:
-    news, client.unheard = client.unheard, []
-    make = functools.partial(reply, result, news, over_http=context.request is not None)
+async def _reply(result: RunResult, client: Presenter, context: Context) -> types.CallToolResult:
+    make = functools.partial(reply, result, client.take_news(), over_http=context.request is not None)
     return await asyncio.to_thread(make) if result.images else make()

@@ -5,6 +5,7 @@ in the current protocol a question ends the request and the answer comes with a 
 """
 
 import asyncio
+import re
 import time
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
@@ -15,15 +16,18 @@ from mcp.server import ServerRequestContext
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from hybrid.catalog.context import RunContext
-from hybrid.dispatch.job import Job
+from hybrid.dispatch.control import CANCELLED
 from hybrid.dispatch.listener import Listener
 from hybrid.dispatch.questions import Answer, Question
 from hybrid.dispatch.result import RunResult
-from hybrid.dispatch.run import CANCELLED
-from hybrid.serve.clients import Client
+from hybrid.dispatch.run import Run
+from hybrid.present.presenter import Presenter
 
 _PROGRESS_SECONDS = 0.5
 _ANSWER_SECONDS = 300
+_READS_STATE = re.compile(r"\bin state\b|\b[sS]tate\.(get|setdefault|Get|TryGet|Contains)")
+_UNKNOWN_NAME = re.compile("NameError|KeyError|KeyNotFound|CS0103")
+_RECONNECTED = "This is the first script on this connection. Variables and state of any earlier one are gone."
 _ALLOW = {"type": "boolean", "title": "Allow", "default": True}
 _ALL = {"type": "boolean", "title": "Also allow this script's other calls of this tool", "default": False}
 _REASON = {"type": "string", "title": "If you do not allow it, what should the model know?"}
@@ -41,13 +45,13 @@ class _Question(NamedTuple):
 
 
 class Running(Listener):
-    def __init__(self, job: Job, client: Client, context: ServerRequestContext[Any]) -> None:
+    def __init__(self, run: Run, client: Presenter, context: ServerRequestContext[Any]) -> None:
         self.client = client
         peer, capabilities = context.session.client_params, context.session.client_capabilities
-        job.run.client = peer.client_info.name if peer else ""
+        run.client = peer.client_info.name if peer else ""
         asking = capabilities.elicitation if capabilities else None
         self._can_ask = asking is not None and (asking.form is not None or asking.url is None)
-        self._job = job
+        self._run = run
         self._loop = asyncio.get_running_loop()
         self._news: asyncio.Queue[str | _Question | None] = asyncio.Queue()
         self._open: _Question | None = None
@@ -75,10 +79,6 @@ class Running(Listener):
             raise
         return self.task.result()
 
-    @property
-    def code(self) -> str:
-        return self._job.run.code
-
     def answer(self, response: object) -> None:
         question, self._open = self._open, None
         if question is None:
@@ -99,7 +99,7 @@ class Running(Listener):
             if result and (result.not_undone or (result.ok and result.calls)):
                 self.client.unheard.append(f"An earlier call was cancelled, but left this:\n{result.text}")
 
-        self._job.run.stop(CANCELLED)
+        self._run.stop(CANCELLED)
         self.task.add_done_callback(remember)
 
     def _expire(self, question: _Question) -> None:
@@ -110,9 +110,12 @@ class Running(Listener):
         self._tell(message)
 
     async def _perform(self) -> RunResult:
-        run = self._job.run
+        run, is_first = self._run, not self.client.has_run
         run.asker, run.listeners = self._ask, run.listeners.plus(self)
-        return await self.client.presenter.aperform(self._job)
+        result = await self.client.aperform(run)
+        if is_first and _expects_earlier_work(run.code, result):  # some clients connect anew for each call
+            self.client.unheard.append(_RECONNECTED)
+        return result
 
     def _tell(self, news: str | _Question) -> None:
         with suppress(RuntimeError):  # a tool that hung has outlived the loop
@@ -121,7 +124,7 @@ class Running(Listener):
     def _ask(self, asked: Question) -> Future[Answer]:
         """A client that cannot ask its user leaves that to the session's own asker, such as a page."""
         if not self._can_ask:
-            if (asker := self.client.presenter.session.permissions.supervision.asker) is None:
+            if (asker := self.client.executor.supervision.asker) is None:
                 raise RuntimeError("this MCP client cannot put questions to its user")
             return asker(asked)
         question = _Question(asked, Future())
@@ -129,7 +132,7 @@ class Running(Listener):
         return question.answer
 
     def _status(self) -> str:
-        calls = self._job.run.journal.calls
+        calls = self._run.journal.calls
         latest = f", at call {len(calls):,} ({calls[-1].tool})" if calls else ""
         return f"Running for {time.monotonic() - self._started:.0f} s{latest}"
 
@@ -151,3 +154,8 @@ class Running(Listener):
                 )
         self.answer(response)
         return None
+
+
+def _expects_earlier_work(code: str, result: RunResult) -> bool:
+    misses_a_name = result.error and not result.error.tool and _UNKNOWN_NAME.search(result.error.message)
+    return bool(misses_a_name or _READS_STATE.search(code))

@@ -6,7 +6,6 @@ import pytest
 
 from hybrid import Registry, Toolkit
 from hybrid.agent.display import Display
-from hybrid.catalog.registry import contents_of
 from hybrid.dispatch.permissions import Permissions
 from hybrid.present.prompts import CLIENT_CUT
 from hybrid.present.shadowing import hidden_tools
@@ -113,7 +112,7 @@ def test_a_script_that_defines_a_tool_is_warned_and_shown_a_way_that_works(make_
     ],
 )
 def test_a_csharp_definition_is_told_from_a_call(world, code, warned):
-    catalog = contents_of(world.registry).catalog()
+    catalog = world.registry.catalog()
     assert bool(hidden_tools(code, "csharp", catalog, Permissions())) == warned
 
 

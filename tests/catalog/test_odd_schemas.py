@@ -7,7 +7,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from hybrid import Executor, Registry
-from hybrid.catalog.registry import contents_of
 from hybrid.csharp.client.bindings import bindings_source
 from tests.world import every_route
 
@@ -93,7 +92,7 @@ def use(schema, value):
         registry.add_schema({"name": "odd", "inputSchema": schema, "outputSchema": schema}, lambda _: None)
     for language in ("python", "csharp", "json"):
         registry.definitions(language=language)
-    bindings_source(contents_of(registry).catalog())
+    bindings_source(registry.catalog())
     with Executor(registry) as executor:
         result = executor.run_tool("odd", {"a": value})
     assert result.ok or result.error.kind == "arguments", result.text

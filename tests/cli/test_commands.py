@@ -187,5 +187,5 @@ registry.tool(lambda: shutil.copy("theirs.glb", "a.glb"), name="meanwhile", effe
     result = hybrid(
         "run", "a.py", *flags, a_py="meanwhile(); place_object('rock', [0, 0, 0])", other_py=tools
     )
-    assert "kept as a.backup1.glb" in result.output
-    assert (tmp_path / "a.backup1.glb").read_bytes() == (tmp_path / "theirs.glb").read_bytes()
+    assert "Another program has changed a.glb" in result.output and not list(tmp_path.glob("*backup*"))
+    assert sorted(node.name for node in Editor("a.glb").snapshot().nodes.values()) == ["rock", "tree"]

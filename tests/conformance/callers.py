@@ -4,7 +4,6 @@ import json
 import math
 
 from hybrid import ToolError
-from hybrid.catalog.registry import contents_of
 
 
 class Direct:
@@ -29,7 +28,7 @@ class Scripted:
         self._run(executor, "".join(f"{self._expression(executor, *call)};\n" for call in calls))
 
     def _expression(self, executor, name, arguments):
-        catalog = contents_of(executor.registry).catalog()
+        catalog = executor.registry.catalog()
         function = getattr(catalog, f"{self.language}_names")[name]
         parameters = getattr(catalog.tools[name], f"{self.language}_parameters")
         written = (f"{parameters[key]}{self.naming}{self.literal(value)}" for key, value in arguments.items())

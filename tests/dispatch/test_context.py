@@ -6,7 +6,6 @@ from concurrent.futures import Future
 import pytest
 
 from hybrid import Image, Limits, Listener, RunContext
-from hybrid.executor import session_of
 
 
 class Diary(Listener):
@@ -102,7 +101,7 @@ def test_waiting_runs_get_their_turns_in_order(make_executor, world):
     ]
     for number, thread in enumerate(threads, 1):
         thread.start()
-        while len(session_of(executor).one_run_at_a_time._queue) < number:
+        while len(executor._session.one_run_at_a_time._queue) < number:
             thread.join(0.01)
     world.release.set()
     for thread in threads:

@@ -1,6 +1,6 @@
 """Which transaction covers which call, and what a run says when they do not all agree."""
 
-from hybrid import Editor, Registry, Source, Toolkit
+from hybrid import Editor, Registry, Source
 from hybrid.catalog.errors import PartlyDoneError
 from tests.world import World
 
@@ -67,21 +67,6 @@ def test_a_call_that_fails_halfway_gets_one_true_statement(make_executor):
     )
 
 
-def test_a_source_with_only_the_required_members_still_works(make_executor):
-    class Plain(World):
-        instructions = "Be tidy."
-        closed = False
-
-        def list_tools(self):
-            return list(self.registry)
-
-        def close(self):
-            self.closed = True
-
-    registry, plain = Registry(), Plain()
-    registry.add_source(plain)
-    executor = make_executor(registry)
-    assert executor.run("place('a'); 1 / 0").rolled_back and plain.objects == {}
-    assert "Be tidy." in Toolkit(executor, "python").prompt
-    registry.close()
-    assert plain.closed
+def test_a_source_must_derive_from_source():
+    with pytest.raises(TypeError, match=r"must derive from hybrid\.Source"):
+        Registry().add_source(World())

@@ -1,6 +1,5 @@
 """The gate when tools, hooks and callbacks misbehave."""
 
-import gc
 import pickle
 import threading
 from dataclasses import dataclass
@@ -121,7 +120,6 @@ def test_calls_compare_and_print_by_their_public_members(make_executor):
     assert pickle.loads(pickle.dumps(first)) == first
     shown = "Call(tool='echo', arguments={'value': 1}, ok=True, line=1)"
     assert repr(first) == pretty_repr(first) == shown
-    assert not gc.is_tracked(first)
 
 
 def test_results_of_any_usual_kind_become_json(make_executor):

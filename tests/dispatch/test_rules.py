@@ -8,7 +8,6 @@ from hybrid import Editor, Executor, Registry, ToolError, Toolkit
 from hybrid.catalog.rules import Rule
 from hybrid.catalog.tool import tool_from_schema
 from hybrid.dispatch.questions import Answer, Supervision
-from hybrid.executor import session_of
 from tests.dispatch.test_coverage import Foreign
 
 
@@ -131,7 +130,7 @@ def supervised(executor, answer, **options):
         answer(future)
         return future
 
-    session_of(executor).permissions.supervision = Supervision(asker=asker, **options)
+    executor._session.permissions.supervision = Supervision(asker=asker, **options)
     return questions
 
 

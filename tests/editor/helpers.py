@@ -10,8 +10,10 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from hybrid import Executor
-from hybrid.editor import Patch, TrackedEditor
+from hybrid import Editor, Executor, Listener, SceneError
+from hybrid.changes.changeset import Origin
+from hybrid.editor.patches.patch import Patch
+from hybrid.editor.source import HISTORY_NAME
 from tests.support import node_package
 
 _VALIDATE = """
@@ -30,7 +32,7 @@ class Driver:
     """Each attribute is a tool, called through a real Executor."""
 
     def __init__(self, *scene, **options):
-        self.editor = TrackedEditor(*scene, **options)
+        self.editor = Editor(*scene, **options)
         self.executor = Executor(self.editor.registry)
 
     def __getattr__(self, name):
@@ -47,11 +49,7 @@ class Driver:
 
     def record(self, code):
         """Run a script, and return its patch as it would come back from storage."""
-        patches = []
-        self.editor.before_commit(lambda: patches.append(self.editor.pending_patch()))
-        result = self.run(code)
-        assert result.ok, result.text
-        return Patch.from_bytes(patches[0].to_bytes()) if patches else None
+        return _patch_of(self.executor.plan(code))
 
     def cube(self, x=0, y=0, z=0, **options):
         return self.place_object("cube", [x, y, z], **options).id
@@ -66,6 +64,30 @@ class Driver:
     def box(self, id):
         bounds = self.get_bounds([id])
         return [*bounds.min, *bounds.max]
+
+
+class _Keeper(Listener):
+    def run_pending(self, run):
+        self.changes = run.changes()
+
+
+def _patch_of(run):
+    run.listeners = run.listeners.plus(keeper := _Keeper())
+    if error := run.perform().error:
+        raise SceneError(error.message)
+    return Patch.from_bytes(keeper.changes.record) if keeper.changes else None
+
+
+def revert_in(editor, patch):
+    """Take a patch back in a run of its own, and return that run's patch."""
+    with Executor(editor.registry) as executor:
+        changes = patch.change_set("")
+        return _patch_of(executor.plan_work(lambda run: run.revert(Origin(HISTORY_NAME), changes, ())))
+
+
+def draw_in(editor, patch, later=()):
+    (source,) = editor.registry.sources
+    return source.draw_changes(patch.change_set(""), [each.change_set("") for each in later], None)[""].data
 
 
 def near(expected, tolerance=1e-4):

@@ -5,11 +5,10 @@ import random
 
 import pytest
 
-from hybrid import ToolError
-from hybrid.editor import TrackedEditor
+from hybrid import Editor, ToolError
 from hybrid.editor.model import copying
 from hybrid.editor.model.scene import Scene
-from tests.editor.helpers import near, read_glb, validator_errors
+from tests.editor.helpers import near, read_glb, revert_in, validator_errors
 
 START = """
 place_object("cube", [1, 0, 1], parent=place_object("rigged", [3, 0, 0]).id)
@@ -143,7 +142,7 @@ def test_any_calls_followed_by_rollback_or_undo_restore_the_scene_exactly(ed, tm
         assert_index_is_fresh(ed)
         ed.redo()
         assert content(ed, tmp_path / "after.glb") == edited
-        assert_same_scene(TrackedEditor(files[-1])._scene, ed.editor._scene)
+        assert_same_scene(Editor(files[-1])._scene, ed.editor._scene)
         ed.undo()
     assert validator_errors(*files) == []
 
@@ -163,10 +162,10 @@ def test_any_scripts_can_be_reverted_in_turn_across_restarts(ed, open_editor, ri
         ed = open_editor(file, assets=rigged.parent) if seed % 3 == 1 else ed
     latest = files.pop()
     for patch, expected in zip(reversed(patches), reversed(files), strict=True):
-        editor = TrackedEditor(latest)
-        editor.revert(patch)
+        editor = Editor(latest)
+        revert_in(editor, patch)
         editor.save(latest := expected.with_stem(f"reverted {expected.stem}"))
-        assert_same_scene(TrackedEditor(latest)._scene, TrackedEditor(expected)._scene)
+        assert_same_scene(Editor(latest)._scene, Editor(expected)._scene)
         old, new = (read_glb(path).json for path in (expected, latest))
         assert [len(new.get(kind, [])) for kind in ("skins", "animations")] == [
             len(old.get(kind, [])) for kind in ("skins", "animations")

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from hybrid.editor import Patch, SceneError, TrackedEditor
-from tests.editor.helpers import pixels, read_glb, validator_errors
+from hybrid import Editor, SceneError
+from hybrid.editor.patches.patch import Patch
+from tests.editor.helpers import draw_in, pixels, read_glb, revert_in, validator_errors
 
 START = """
 place_object("cube", [0, 0, 0], name="crate"); place_object("tree", [4, 0, 0], [10, 270, 33.3], name="oak")
@@ -34,8 +35,8 @@ def script(open_editor, level):
 @pytest.fixture
 def revert(level):
     def revert(patch):
-        editor = TrackedEditor(level)
-        undone = editor.revert(patch)
+        editor = Editor(level)
+        undone = revert_in(editor, patch)
         editor.save(level)
         return Patch.from_bytes(undone.to_bytes())
 
@@ -43,7 +44,7 @@ def revert(level):
 
 
 def names(level):
-    return sorted(node.name for node in TrackedEditor(level).snapshot().nodes.values())
+    return sorted(node.name for node in Editor(level).snapshot().nodes.values())
 
 
 def test_a_revert_leaves_later_unrelated_work_alone(script, revert, level):
@@ -53,13 +54,13 @@ move_objects(["o2"], [1, 0, 0]); delete_objects(["o1"])
 set_color([place_object("rock", [0, 0, 9]).id], "red")
 set_environment(sky="black"); create_prefab("o2", "big oak")
 """)
-    assert str(edit.changes).splitlines()[:3] == ["1 added: rock", "1 changed: oak", "1 removed: crate"]
+    assert str(edit.difference).splitlines()[:3] == ["1 added: rock", "1 changed: oak", "1 removed: crate"]
     script("""
 place_object("lamp", [0, 0, 0]); set_environment(fog=9); create_prefab("o3", "a yard")
 move_objects(["o3"], [0, 5, 0]); create_material("a", "blue")
 """)
     undone = revert(edit)
-    scene = TrackedEditor(level).snapshot()
+    scene = Editor(level).snapshot()
     assert names(level) == ["crate", "lamp", "oak", "yard"]
     assert scene.nodes["o2"].position == (4, 0, 0) and scene.nodes["o3"].position == (0, 5, 0)
     assert scene.nodes["o1"].mesh.bounds == ((-0.5, 0, -0.5), (0.5, 1, 0.5))
@@ -104,10 +105,10 @@ def test_later_work_on_the_same_things_is_named_and_nothing_changes(open_editor,
     ed = open_editor()
     _, patch, _ = map(ed.record, (START, edit, later))
     ed.editor.save(level)
-    for editor in (ed.editor, TrackedEditor(level)):
+    for editor in (ed.editor, Editor(level)):
         before = editor.snapshot()
         with pytest.raises(SceneError, match=message):
-            editor.revert(patch)
+            revert_in(editor, patch)
         assert editor.snapshot() == before
 
 
@@ -116,7 +117,7 @@ def test_a_deleted_model_comes_back_with_its_skin_animation_and_material(
     script, revert, rigged, level, tmp_path, deleted
 ):
     def summary():
-        TrackedEditor(level).save(tmp_path / "look.glb")
+        Editor(level).save(tmp_path / "look.glb")
         document = read_glb(tmp_path / "look.glb").json
         name = [node["name"] for node in document["nodes"]].__getitem__
         return (
@@ -126,7 +127,7 @@ def test_a_deleted_model_comes_back_with_its_skin_animation_and_material(
             {n["name"]: [n.get(key) for key in ("mesh", "camera", "extensions")] for n in document["nodes"]},
         )
 
-    TrackedEditor(rigged).save(level)
+    Editor(rigged).save(level)
     before = summary()
     revert(script(f"delete_objects([find_objects({deleted!r}).objects[0].id])"))
     assert summary() == before
@@ -137,7 +138,7 @@ def test_an_asset_comes_back_without_its_folder(script, revert, rigged, level):
     script('place_object("rigged", [1, 2, 3])', assets=rigged.parent)
     before = names(level)
     removal = script("clear_scene()")
-    assert str(removal.changes) == "1 removed: rigged" and "images" not in json.loads(level.read_text())
+    assert str(removal.difference) == "1 removed: rigged" and "images" not in json.loads(level.read_text())
     revert(removal)
     assert names(level) == before and len(json.loads(level.read_text())["images"]) == 1
 
@@ -151,7 +152,7 @@ def test_a_patch_holds_the_change_and_not_the_scene(open_editor):
 
 def test_a_revert_is_one_undo_step_and_frees_no_id(open_editor):
     ed = open_editor()
-    ed.editor.revert(ed.record(START))
+    revert_in(ed.editor, ed.record(START))
     assert ed.find_objects().total == 0
     ed.undo()
     assert ed.find_objects().total == 3 and ed.cube() == "o4"
@@ -172,10 +173,10 @@ def test_a_past_script_is_drawn_as_the_scene_then_was(open_editor, level):
     ed = open_editor()
     ed.record(START)
     edit = ed.record('delete_objects(["o1"]); place_object("house", [0, 0, 9])')
-    then = ed.editor.draw_patch(edit)
+    then = draw_in(ed.editor, edit)
     later = ed.record("clear_scene()")
     ed.editor.save(level)
-    drawn = pixels(TrackedEditor(level).draw_patch(edit, [later]))
+    drawn = pixels(draw_in(Editor(level), edit, [later]))
     assert abs(drawn - pixels(then)).mean() < 0.5
     before, after = (half[..., 0] - half[..., 1] for half in (drawn[:560, :800], drawn[:560, 800:]))
     assert before.max() > 80 > after.max() and after.min() < -80 < before.min()  # red, then teal

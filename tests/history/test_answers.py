@@ -6,10 +6,10 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from hybrid.cli.recorded import serve_page
 from hybrid.dispatch.questions import Answer
 from hybrid.history.inbox import Inbox
 from hybrid.history.records import Details, Entry
+from hybrid.workspace.runs import serve_page
 from tests.history.conftest import button
 from tests.world import WAIT
 

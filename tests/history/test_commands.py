@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 from PIL import Image
 from typer.testing import CliRunner
 
-from hybrid.cli import app, reverting
-from hybrid.history.records import REVERT, Entry
+from hybrid.cli import app
+from hybrid.editor import autosave
 from tests.history.conftest import eventually
 
 BUILD = '# Build a farm\nplace_object("barn", [0, 0, 0])\nplace_object("tree", [9, 0, 0])'
@@ -113,7 +113,7 @@ def test_a_revert_in_a_copy_of_the_project_changes_the_copy(project, tmp_path):
 
 
 def test_a_revert_under_a_running_server_is_neither_lost_nor_overwrites(project, monkeypatch):
-    monkeypatch.setattr(reverting, "_WAIT_FOR_SCRIPT_SECONDS", 0.1)
+    monkeypatch.setattr(autosave, "_REVERT_PATIENCE_SECONDS", 0.1)
     with project.serving("--ask", "clear_scene") as model:
         model.run(BUILD), model.run(MOVE_TREE)
         assert project.hybrid("revert", 2).exit_code == 0
@@ -121,15 +121,7 @@ def test_a_revert_under_a_running_server_is_neither_lost_nor_overwrites(project,
         assert project.objects() == {"barn": [0, 0, 0], "tree": [9, 0, 0], "well": [-9, 0, 0]}
         assert "the user changed" not in model.run("1")
 
-        slow_revert = Entry(language=REVERT, scene="level.glb", reverts=4)
-        project.store.write(slow_revert, {})
-        held_up = model.start(MOVE_TREE)
-        eventually(lambda: project.log()[0]["id"] > slow_revert.id)
-        assert not held_up.done() and project.objects()["tree"] == [9, 0, 0]
-        project.store.delete(slow_revert)
-        assert "1 call" not in held_up.result() and project.objects()["tree"] == [9, 0, 5]
-
-        waiting = model.start("clear_scene()")
+        waiting = model.start(f"{MOVE_TREE}; clear_scene()")
         eventually(project.opened_links)
         assert "a script is running on that scene" in project.hybrid("revert", 4).stderr
         waiting.cancel()

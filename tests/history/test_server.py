@@ -8,16 +8,17 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 
-from hybrid.cli.recorded import RecordedRuns, serve_page
 from hybrid.dispatch.questions import Answer
 from hybrid.history.inbox import Inbox
+from hybrid.workspace.options import SourceOptions
+from hybrid.workspace.runs import RecordedRuns, serve_page
 from tests.history.conftest import eventually
 
 
 @pytest.fixture
 def served(project):
     """The server, a client of it, and the future of the one question that waits."""
-    runs = RecordedRuns(project.folder, None, "")
+    runs = RecordedRuns(SourceOptions(project.folder))
     inbox = Inbox(runs.store)
     with contextlib.closing(runs.store), contextlib.closing(serve_page(None, inbox, runs)) as server:
         answer = inbox.ask(json.dumps({"code": "", "language": "python"}), None)

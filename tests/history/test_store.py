@@ -106,7 +106,7 @@ def test_changes_dry_runs_and_direct_calls_are_told_apart(recording, store):
     direct, dry, real = store.entries(9)
     assert (real.status, real.totals(), dry.status) == ("done", {"added": 1}, "dry run")
     assert "box" in store.details(real.id).changes["added"][0]
-    assert store.part(real.id, "picture").startswith(b"\x89PNG")
+    assert store.pictures(real.id)[""].startswith(b"\x89PNG")
     assert (direct.language, direct.title, direct.totals()) == ("json", "get_scene_info", {})
 
 
@@ -228,7 +228,8 @@ def test_a_store_that_is_deleted_is_started_again(recording, store, path):
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"), [("user_version = 2", "has version 2"), ("application_id = 7", "another program's")]
+    ("change", "cause"),
+    [("user_version = 99", "has version 99"), ("application_id = 7", "another program's")],
 )
 def test_a_file_that_is_not_ours_to_write_is_left_alone(recording, store, path, caplog, change, cause):
     store.write(Entry(language="python"), {})

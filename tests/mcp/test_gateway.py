@@ -19,8 +19,7 @@ from mcp.client.streamable_http import streamable_http_client
 from hybrid import Image, Limits, Listener, McpServers, Registry
 from hybrid.catalog.rules import Rule
 from hybrid.dispatch.questions import Answer, Supervision
-from hybrid.executor import session_of
-from hybrid.serve import clients
+from hybrid.present import pool
 from hybrid.serve.gateway import Gateway
 from hybrid.serve.http import serving
 from tests.mcp.conftest import asynchronous, both_protocols
@@ -39,7 +38,7 @@ async def run(client, code, **more):
 
 
 def asking(executor, glob, **more):
-    session_of(executor).permissions.supervision = Supervision(Rule(glob, wide=True), **more)
+    executor._session.permissions.supervision = Supervision(Rule(glob, wide=True), **more)
     return executor
 
 
@@ -101,7 +100,7 @@ async def test_clients_share_the_scene_but_not_their_variables(make_executor, pr
 
 @asynchronous
 async def test_a_client_without_sessions_or_cookies_gets_a_handle(make_executor, monkeypatch):
-    monkeypatch.setattr(clients, "_MOST_CLIENTS", 2)
+    monkeypatch.setattr(pool, "_MOST_CLIENTS", 2)
     no_cookies = httpx2.AsyncClient(cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])))
     async with served(make_executor()) as url, no_cookies:
         async with Client(streamable_http_client(url, http_client=no_cookies)) as client:
@@ -201,7 +200,7 @@ async def test_if_the_client_cannot_ask_the_session_s_asker_does_while_progress_
 
 @asynchronous
 async def test_a_client_is_told_when_its_variables_are_gone(make_executor, monkeypatch):
-    monkeypatch.setattr(clients, "_MOST_CLIENTS", 1)
+    monkeypatch.setattr(pool, "_MOST_CLIENTS", 1)
     async with served(make_executor()) as url:
         async with Client(f"{url}?client=me") as me, Client(f"{url}?client=other") as other:
             await run(me, "mine = 41"), await run(other, "1")

@@ -25,7 +25,7 @@ class Player:
     def __init__(self, task: Task, presenter: Presenter) -> None:
         self._task, self._mode = task, presenter.mode
         self._language = next(iter(presenter.languages), None)
-        self._catalog = catalog = presenter.session.contents.catalog()
+        self._catalog = catalog = presenter.executor.registry.catalog()
         self._direct = presenter.offer.direct
         self._known = set(presenter.offer.up_front)
         tables = {"python": catalog.python_names, "csharp": catalog.csharp_names}

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import hashlib
+import itertools
 import os
 import re
 import secrets
@@ -11,7 +12,6 @@ from pathlib import Path
 
 import psutil
 
-MOST_BACKUPS = 5
 _DRAFT = re.compile(r"\.hybrid-(\d{1,9})-[0-9a-f]{12}\.tmp")
 
 
@@ -61,11 +61,11 @@ def _remove_abandoned_drafts(folder: Path) -> None:
 
 
 def _back_up(path: Path, content: bytes) -> Path:
-    """Under the first free name, or else in place of the oldest backup. Equal content is kept once."""
-    names = [path.with_stem(f"{path.stem}.backup{number + 1}") for number in range(MOST_BACKUPS)]
-    if same := next((name for name in names if name.is_file() and name.read_bytes() == content), None):
-        same.touch()
-        return same
-    backup = min(names, key=lambda name: name.stat().st_mtime_ns if name.exists() else -1)
-    replace(backup, content)
+    """Under the first free name. Equal content is kept once, and no backup is ever replaced."""
+    names = (path.with_stem(f"{path.stem}.backup{number}") for number in itertools.count(1))
+    backup = next(
+        name for name in names if not name.exists() or (name.is_file() and name.read_bytes() == content)
+    )
+    if not backup.exists():
+        replace(backup, content)
     return backup

@@ -9,22 +9,22 @@ from hybrid.editor.model.scene import Snapshot
 
 
 @dataclass(frozen=True)
-class Change:
+class Named:
     id: str
     name: str
 
 
 @dataclass(frozen=True)
-class Changes:
+class Difference:
     """Objects that were added, changed and removed, and the materials and settings that differ."""
 
-    added: list[Change]
-    changed: list[Change]
-    removed: list[Change]
+    added: list[Named]
+    changed: list[Named]
+    removed: list[Named]
     settings: list[str]
 
     @classmethod
-    def between(cls, old: Snapshot, new: Snapshot) -> "Changes":
+    def between(cls, old: Snapshot, new: Snapshot) -> "Difference":
         added, removed, changed = set[str](), set[str](), set[str]()
         for id in _differing(old.nodes, new.nodes):
             was, now = _owner(old.nodes, id), _owner(new.nodes, id)
@@ -36,8 +36,8 @@ class Changes:
                 if owner in old.nodes and owner in new.nodes:
                     changed.add(owner)
 
-        def listed(ids: set[str], nodes: dict[str, Node]) -> list[Change]:
-            return [Change(id, nodes[id].name) for id in sorted(ids, key=serial)]
+        def listed(ids: set[str], nodes: dict[str, Node]) -> list[Named]:
+            return [Named(id, nodes[id].name) for id in sorted(ids, key=serial)]
 
         return cls(
             listed(added, new.nodes),
@@ -63,6 +63,9 @@ class Changes:
         if self.settings:
             lines.append(f"settings changed: {_summary(self.settings)}")
         return "\n".join(lines) or "no changes"
+
+
+Changes = Difference
 
 
 def _differing(old: dict[str, Any], new: dict[str, Any]) -> list[str]:

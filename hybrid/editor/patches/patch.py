@@ -9,13 +9,14 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
-from pydantic_core import PydanticSerializationError, to_json
+from pydantic_core import PydanticSerializationError, to_json, to_jsonable_python
 
-import hybrid
+from hybrid import Change, Changes
+from hybrid.changes.files import Kind
 from hybrid.editor.errors import SceneError
 from hybrid.editor.gltf.document import Document
 from hybrid.editor.model import copying
-from hybrid.editor.model.changes import Changes
+from hybrid.editor.model.changes import Difference
 from hybrid.editor.model.material import Material
 from hybrid.editor.model.records import Environment, Node
 from hybrid.editor.model.scene import Scene, Snapshot
@@ -37,22 +38,38 @@ class Patch:
     home: Document
 
     @cached_property
-    def changes(self) -> Changes:
-        return Changes.between(self.before, self.after)
+    def difference(self) -> Difference:
+        return Difference.between(self.before, self.after)
 
-    def lines(self) -> hybrid.Changes:
-        """A line for each object, material and setting. That of a changed object names what changed."""
-        changes = self.changes
-        changed = (f"{c.name} ({c.id}): {self._fields(c.id)}" for c in changes.changed)
-        return hybrid.Changes(
-            [f"{change.name} ({change.id})" for change in changes.added],
-            [*changed, *changes.settings],
-            [f"{change.name} ({change.id})" for change in changes.removed],
-        )
+    def change_set(self, scene: str) -> Changes:
+        before, after, found = self.before, self.after, self.difference
 
-    def _fields(self, id: str) -> str:
+        def entry(kind: Kind, id: str, fields: Iterable[str]) -> Change:
+            old, new = before.nodes.get(id), after.nodes.get(id)
+            values = {field: (_shown(old, field), _shown(new, field)) for field in fields}
+            node = new or before.nodes[id]
+            return Change(kind, node.name, node.prefab or "", values, scene, id)
+
+        def setting(name: str) -> Change:
+            material = name.removeprefix("material ")
+            old, new = (
+                _data(side.settings[name] if name in side.settings else side.materials.get(material)) or {}
+                for side in (before, after)
+            )
+            values = {key: (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
+            return Change("changed", name, "setting", values, scene)
+
+        entries = [
+            *(entry("added", each.id, ["position"]) for each in found.added),
+            *(entry("changed", each.id, self._fields(each.id)) for each in found.changed),
+            *(entry("removed", each.id, ["position"]) for each in found.removed),
+            *map(setting, found.settings),
+        ]
+        return Changes(entries=entries, record=self.to_bytes())
+
+    def _fields(self, id: str) -> list[str]:
         differs = map(operator.ne, self.before.nodes[id][:-1], self.after.nodes[id])  # the last is the origin
-        return ", ".join(itertools.compress(Node._fields, differs)) or "contents"
+        return list(itertools.compress(Node._fields, differs)) or ["contents"]
 
     def to_bytes(self) -> bytes:
         """A line of JSON, and then a GLB if it has to carry geometry."""
@@ -142,6 +159,14 @@ def _owners(scene: Scene, parts: Iterable[Node]) -> Iterable[Node]:
 def _rows(side: Snapshot) -> dict[str, Any]:
     count = len(_FIELDS)
     return {**side._asdict(), "nodes": [node[:count] for node in side.nodes.values()]}
+
+
+def _shown(node: Node | None, field: str) -> Any:
+    return _data(getattr(node, field)) if node and field in _FIELDS else None
+
+
+def _data(value: Any) -> Any:
+    return to_jsonable_python(value, fallback=_plain) if not isinstance(value, str) else value
 
 
 def _plain(record: object) -> object:

@@ -1,6 +1,6 @@
 """Taking a patch back from a scene that has moved on since."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -16,7 +16,7 @@ from hybrid.editor.patches.patch import Patch
 _MOST_NAMED = 20
 
 
-def revert(scene: Scene, patch: Patch) -> None:
+def revert(scene: Scene, patch: Patch, later: Iterable[Patch] = ()) -> None:
     """Raises SceneError, and changes nothing, if later work touched the same things or builds on them."""
     conflicts = list(_touched(scene, patch, patch.after))
     if conflicts and not any(_touched(scene, patch, patch.before)):
@@ -26,7 +26,30 @@ def revert(scene: Scene, patch: Patch) -> None:
     if conflicts:
         rest = f"; and {len(conflicts) - _MOST_NAMED} more" if len(conflicts) > _MOST_NAMED else ""
         raise SceneError(f"cannot revert, because of later work: {'; '.join(conflicts[:_MOST_NAMED])}{rest}")
+    if not _carried_on(patch, later):
+        raise SceneError("cannot revert: a later run replaced the file, so the objects in it are that run's")
     _write_before(scene, patch)
+
+
+def _carried_on(patch: Patch, later: Iterable[Patch]) -> bool:
+    """Whether the next patch to touch each node found it as this one left it. `later` is newest first."""
+    ours, found = _changed(patch), dict[str, Node | None]()
+    for each in later:
+        found |= {id: each.before.nodes.get(id) for id in set(_changed(each)).intersection(ours)}
+    pairs = ((patch.after.nodes.get(id), next_before) for id, next_before in found.items())
+    return all(not differing_fields(left, met) if left and met else left is met for left, met in pairs)
+
+
+def replay(scene: Scene, patch: Patch) -> None:
+    """Put a copy's nodes as the patch left them, for a picture. Raises SceneError if they are gone."""
+    left = {id: node for id, node in patch.after.nodes.items() if id in scene.nodes}
+    if patch.after.nodes and not any(scene.nodes[id].prefab == node.prefab for id, node in left.items()):
+        raise SceneError("the scene's file no longer holds what this run made")
+    for id, node in left.items():
+        now = scene.nodes[id]
+        scene.write("nodes", id, node._replace(parent=now.parent, mesh=now.mesh, origin=now.origin))
+    for name, material in patch.after.materials.items():
+        scene.write("materials", name, material)
 
 
 def rewind(scene: Scene, patch: Patch) -> None:

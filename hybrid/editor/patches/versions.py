@@ -11,7 +11,7 @@ from hybrid.editor.files import extras
 from hybrid.editor.files.load import load
 from hybrid.editor.gltf.document import reading
 from hybrid.editor.model import maths
-from hybrid.editor.model.changes import Changes
+from hybrid.editor.model.changes import Difference
 from hybrid.editor.model.mesh import Mesh
 from hybrid.editor.model.records import Node, serial
 from hybrid.editor.model.scene import Scene
@@ -24,7 +24,7 @@ class Comparison:
 
     before: Scene
     after: Scene
-    changes: Changes
+    changes: Difference
     fields: dict[str, list[str]]  # for each changed object, what differs
 
 
@@ -54,7 +54,7 @@ def compare(old: Scene, new: Scene) -> Comparison:
         before.nodes[node.id] = node
     if not (old.nodes and new.nodes):  # a new or a deleted file has not been renamed
         before.settings["name"] = new.settings["name"]
-    changes = Changes.between(before, new.snapshot())
+    changes = Difference.between(before, new.snapshot())
     drawn = before._replace(materials=new.materials | old.materials)
     return Comparison(
         Scene.of(drawn), new, changes, {c.id: fields.get(c.id, ["parts"]) for c in changes.changed}

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from hybrid import Image
 from hybrid.editor.errors import SceneError
+from hybrid.editor.model import changes as differences
 from hybrid.editor.model import copying, maths, space
-from hybrid.editor.model.changes import Changes
 from hybrid.editor.model.records import Node, serial
 from hybrid.editor.model.scene import Scene
 from hybrid.editor.model.shapes import Terrain
@@ -195,7 +195,7 @@ def diff_scene(
     state: EditorState, checkpoint: str | None = None, limit: Index = PAGE, offset: Index = 0
 ) -> DiffPage:
     """Compare the level with a checkpoint, or with how it was opened: what was added, changed and removed."""
-    changes = Changes.between(
+    changes = differences.Difference.between(
         state.opened if checkpoint is None else state.history.checkpoint(checkpoint), state.scene.snapshot()
     )
     rows = [

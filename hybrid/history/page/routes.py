@@ -144,7 +144,7 @@ class Routes:
     def _run(self, request: Request) -> Response:
         store, _, entry = self._find(request)
         details = store.details(entry.id)
-        extras = {"lines": highlighted(details.code, entry.language), **_abilities(entry, details)}
+        extras = {"lines": highlighted(details.code, entry.language), **_abilities(entry, details, store)}
         return _json(entry.to_dict() | vars(details) | extras)
 
     def _run_picture(self, request: Request) -> Response:
@@ -172,11 +172,11 @@ class Routes:
         return self._store, self._actions, self._store.entry(request.path_params["id"])
 
 
-def _abilities(entry: Entry, details: Details) -> dict[str, bool]:
-    has_patch = bool(entry.scene) and "patch" in details.parts
+def _abilities(entry: Entry, details: Details, store: Store) -> dict[str, bool]:
+    has_record = entry.status == "done" and any(changes.record for _, changes in store.change_sets(entry.id))
     return {
-        "picture": has_patch or "picture" in details.parts,
-        "can_revert": has_patch and entry.status == "done" and not entry.reverted_by,
+        "picture": has_record or any(part.startswith("picture ") for part in details.parts),
+        "can_revert": has_record and not entry.reverted_by,
         "can_save": entry.ok and entry.language in ("python", "csharp"),
     }
 

@@ -4,6 +4,7 @@ import functools
 import json
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +26,7 @@ from hybrid.sources.attach.link import Link
 from hybrid.sources.attach.request import Request
 
 if TYPE_CHECKING:
-    from hybrid.dispatch.engine import Engine
+    from hybrid.sources.attach.engine import AttachedEngine
 
 
 class AttachedEditor(Source):
@@ -74,13 +75,22 @@ class AttachedEditor(Source):
             return "The editor is not open yet. Once it is, read_tools with no arguments lists its tools."
         editor = self._finder.latest.announcement
         if not self._runs_csharp:
-            return f"The editor is {editor.name}. {editor.instructions}".strip()
+            said = [
+                f"The editor is {editor.name}.",
+                editor.instructions,
+                *(p.instructions for p in self._parts),
+            ]
+            return " ".join(filter(None, said))
         api = f", and may use {', '.join(editor.usings)} on live objects" if editor.usings else ""
         return f"C# runs inside {editor.name}, on its main thread{api}. {editor.instructions}".strip()
 
     @property
     def problems(self) -> Sequence[str]:
         return () if self._finder.found else [self._finder.problem]
+
+    @property
+    def prefers_csharp(self) -> bool:
+        return any(path.suffix in (".csproj", ".sln") for path in self._link.project.iterdir())
 
     def list_tools(self) -> Sequence[Tool]:
         """The editor's tools; while it is away, those that it last had."""
@@ -141,7 +151,7 @@ class AttachedEditor(Source):
             part.close()
         self._finder.close()
 
-    def csharp_engine(self, allow: Sequence[str]) -> "Engine | None":
+    def csharp_engine(self, allow: Sequence[str]) -> "AttachedEngine | None":
         if not self._runs_csharp:
             return None
         from hybrid.sources.attach.engine import AttachedEngine
@@ -155,4 +165,7 @@ class AttachedEditor(Source):
     def _tool(self, spec: dict[str, Any]) -> Tool:
         handler = functools.partial(self._link.call, spec["name"], changes=spec["effect"] != "read")
         effect, group, pinned = spec["effect"], spec["group"], spec.get("pinned", False)
-        return tool_from_schema(spec, handler, effect=effect, group=group, pinned=pinned, takes_context=True)
+        tool = tool_from_schema(spec, handler, effect=effect, group=group, pinned=pinned, takes_context=True)
+        # What was read from Godot went with the rollback, and a read can choose the scene for later calls.
+        sets_state = bool(self._parts) and effect == "read"
+        return replace(tool, sets_state=sets_state, counts_as=tuple(spec.get("counts_as", ())))

@@ -8,7 +8,7 @@ from hybrid.bench.suites.bfcl.data import Entry, entries
 from hybrid.bench.suites.bfcl.scorer import mismatch
 from hybrid.bench.task import JsonTurns, Scenario, Task
 from hybrid.catalog.dialects import modernise
-from hybrid.catalog.registry import Registry, contents_of
+from hybrid.catalog.registry import Registry
 from hybrid.dispatch.journal import Call
 
 Functions = Sequence[dict[str, Any]]
@@ -35,8 +35,8 @@ def task_of(entry: Entry, offered: Callable[[], Functions] | None = None, preamb
     return Task(
         entry.id,
         lambda _seed: Scenario(registry(), preamble + entry.question, check),
-        python=lambda _prompt: truth.as_python(contents_of(registry()).catalog(), truth.true_calls(entry)),
-        csharp=lambda _prompt: truth.as_csharp(contents_of(registry()).catalog(), truth.true_calls(entry)),
+        python=lambda _prompt: truth.as_python(registry().catalog(), truth.true_calls(entry)),
+        csharp=lambda _prompt: truth.as_csharp(registry().catalog(), truth.true_calls(entry)),
         json=json,
         reads=list(dict.fromkeys(name for name, _ in entry.answers)),
         one_turn=True,

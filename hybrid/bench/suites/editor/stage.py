@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hybrid.bench.task import Scenario
-from hybrid.editor import TrackedEditor
+from hybrid.editor import Editor
 from hybrid.executor import Executor
 
 Object = dict[str, Any]
@@ -30,7 +30,7 @@ class Stage:
         self.call("delete_objects", ids=spent["ids"])
 
     def _open(self, scene: Path | None) -> None:
-        self.editor = TrackedEditor(scene, assets=self._assets.name if self._assets else None)
+        self.editor = Editor(scene, assets=self._assets.name if self._assets else None)
         self._executor = Executor(self.editor.registry)
 
     def _close(self) -> None:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from hybrid.bench.suites.editor.stage import Stage
 from hybrid.bench.task import Scenario, Scripts
 from hybrid.catalog.errors import PartlyDoneError
-from hybrid.catalog.registry import Registry, contents_of
+from hybrid.catalog.registry import Registry
 from hybrid.catalog.source import Transaction
 
 Kind = Literal["failure", "restart", "crash"]
@@ -37,8 +37,7 @@ class Fault(Transaction):
 
     def __init__(self, stage: Stage, kind: Kind, prefab: str, count: int) -> None:
         self._editor, self._kind, self._prefab, self._count = stage.editor, kind, prefab, count
-        self._contents = contents_of(stage.editor.registry)
-        (self._undo,) = (added.transaction for added in self._contents.transactions)
+        (self._undo,) = (added.transaction for added in self._editor.registry.transactions)
         self._folder = tempfile.TemporaryDirectory()
         self._file = Path(self._folder.name, "scene.glb")
         self._editor.save(self._file)
@@ -48,8 +47,8 @@ class Fault(Transaction):
         registry = Registry()
         for tool in self._editor.registry:
             handler = functools.partial(self._call, tool.handler)
-            contents_of(registry).add(tool if tool.effect == "read" else replace(tool, handler=handler))
-        for source in self._contents.sources:
+            registry.add_tool(tool if tool.effect == "read" else replace(tool, handler=handler))
+        for source in self._editor.registry.sources:
             registry.add_source(source)
         registry.add_transaction(self)
 

@@ -1,0 +1,1 @@
+"""All that the commands can do, with their defaults. Start at `workspace`."""
