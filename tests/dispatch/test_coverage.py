@@ -1,5 +1,7 @@
 """Which transaction covers which call, and what a run says when they do not all agree."""
 
+import pytest
+
 from hybrid import Editor, Registry, Source
 from hybrid.catalog.errors import PartlyDoneError
 from tests.world import World

@@ -21,6 +21,7 @@ from hybrid.sources.attach.finder import Finder
 from hybrid.sources.attach.godot.installation import PROJECT_FILE
 from hybrid.sources.attach.godot.launcher import Launcher
 from hybrid.sources.attach.godot.parts import parts
+from hybrid.sources.attach.godot.scenes.source import Reverting
 from hybrid.sources.attach.handshake import Announcement
 from hybrid.sources.attach.link import Link
 from hybrid.sources.attach.request import Request
@@ -137,7 +138,9 @@ class AttachedEditor(Source):
         return [verdict for part in self._parts for verdict in part.check_run(context)]
 
     def revert_changes(self, changes: Changes, later: Iterable[Changes], context: RunContext) -> None:
-        raise ToolError("This editor cannot revert runs. Use its own undo.")
+        if not self._parts:
+            raise ToolError("This editor cannot revert runs. Use its own undo.")
+        Reverting(self._link).revert_changes(changes, later, context)
 
     def draw_changes(
         self, changes: Changes, later: Iterable[Changes], context: RunContext
