@@ -13,7 +13,8 @@ def shared_data(*parts):
     """A path among the third-party test data, which is kept beside the checkout and may be absent."""
     path = ROOT.parent.joinpath("shared", "data", *parts)
     if not path.exists():
-        _missing(f"the test data ../shared/data/{'/'.join(parts)} is not beside the checkout")
+        missing = pytest.skip if os.environ.get("HYBRID_TEST_WITHOUT_SHARED") else _missing
+        missing(f"the test data ../shared/data/{'/'.join(parts)} is not beside the checkout")
     return path
 
 

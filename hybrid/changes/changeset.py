@@ -1,5 +1,6 @@
 """The change set: all that a run has changed. Results, reviews, the history and reverting all read it."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,6 +38,10 @@ class Change:
     """The scene, or other document, that holds it."""
     id: str = ""
     """What scripts call it, if that is not its name."""
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {key: {"old": old, "new": new} for key, (old, new) in self.values.items()}
+        return vars(self) | {"values": values}
 
     def __str__(self) -> str:
         aside = self.id or (self.type if self.kind != "changed" else "")
@@ -97,20 +102,27 @@ class Changes:
     def lines(self, kind: Kind) -> list[str]:
         """One line for each entry of that kind. They name their scenes if there are several."""
         several = len(self.scenes) > 1
-        chosen = (entry for entry in self.entries if entry.kind == kind)
-        return [f"{entry.scene}: {entry}" if several and entry.scene else str(entry) for entry in chosen]
+        return [_line(entry, several) for entry in self.entries if entry.kind == kind]
 
     def to_dict(self) -> dict[str, list[str]]:
         return {kind: self.lines(kind) for kind in KINDS}
 
     def details(self) -> dict[str, Any]:
-        """`to_dict`, with the entries' values, the files' diffs and the problems."""
-        entries = [
-            vars(e) | {"values": {key: {"old": old, "new": new} for key, (old, new) in e.values.items()}}
-            for e in self.entries
-        ]
-        files = [file.to_dict() for file in self.files]
-        return {**self.to_dict(), "entries": entries, "files": files, "problems": list(self.problems)}
+        """All but the record, as JSON data. In the lists by kind, a thing with an id is an object."""
+        things = [entry for entry in self.entries if entry.type != "setting"]
+        several = len(self.scenes) > 1
+        lists = {
+            kind: [
+                {"id": e.id, "name": e.name} if e.id else _line(e, several) for e in things if e.kind == kind
+            ]
+            for kind in KINDS
+        }
+        return lists | {
+            "settings": [entry.name for entry in self.entries if entry.type == "setting"],
+            "entries": [entry.to_dict() for entry in self.entries],
+            "files": [file.to_dict() for file in self.files],
+            "problems": list(self.problems),
+        }
 
     def __add__(self, other: "Changes") -> "Changes":
         """Both together, for showing. A record belongs to one source, so the sum has none."""
@@ -125,7 +137,15 @@ class Changes:
 
     def __str__(self) -> str:
         """A summary of a few lines."""
-        lists = self.to_dict()
+        several, names = len(self.scenes) > 1, Counter((e.kind, e.name) for e in self.entries if e.id)
+        lists = {
+            str(kind): [
+                e.name if names[kind, e.name] > 1 else _line(e, several)
+                for e in self.entries
+                if e.kind == kind
+            ]
+            for kind in KINDS
+        }
         for kind in KINDS:
             paths = [file.path for file in self.files if file.kind == kind]
             lists[f"file{'s' * (len(paths) > 1)} {kind}"] = paths
@@ -133,7 +153,16 @@ class Changes:
         return "\n".join(summary) or "no changes"
 
 
+def _line(entry: Change, with_scene: bool) -> str:
+    return f"{entry.scene}: {entry}" if with_scene and entry.scene else str(entry)
+
+
 def _some(lines: Sequence[str]) -> str:
-    cut = [line[:_LONGEST_LINE] for line in lines[:_MOST_NAMED]]
-    shown = ", ".join(line if line.isprintable() else repr(line) for line in cut)
-    return f"{shown} and {len(lines) - len(cut)} more" if len(lines) > len(cut) else shown
+    counts = Counter(lines).most_common(_MOST_NAMED)
+    shown = ", ".join(
+        (line[:_LONGEST_LINE] if line.isprintable() else repr(line[:_LONGEST_LINE]))
+        + f" x{count}" * (count > 1)
+        for line, count in counts
+    )
+    rest = len(lines) - sum(count for _, count in counts)
+    return f"{shown} and {rest} more" if rest else shown
