@@ -24,11 +24,15 @@ def start(executor: Executor, work: Callable[[], Result]) -> Future[Result]:
     def pump() -> float | None:
         # Staying while a script runs saves a redraw for each call, and keeps user edits out of its step.
         until = time.monotonic() + _LONGEST_HOLD_SECONDS
+        undo.after_frame()
         executor.pump()
         while undo.in_script and time.monotonic() < until:
             time.sleep(0.001)
             executor.pump()
-        return None if working.done() else _PUMP_SECONDS
+        if working.done():
+            return None
+        undo.before_frame()
+        return _PUMP_SECONDS
 
     bpy.app.timers.register(pump, persistent=True)
     return working

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 
 import bpy
+from bpy.app.handlers import depsgraph_update_post, load_post, persistent, redo_post, undo_post
 
 from hybrid import ToolError
+
+_SIGNS_OF_AN_EDIT = (depsgraph_update_post, undo_post, redo_post, load_post)
 
 
 class BlenderUndo:
@@ -13,9 +16,24 @@ class BlenderUndo:
     def __init__(self) -> None:
         self.in_script = False
         self._changed = False
+        self._user_edited = False
+        self._notice = persistent(lambda *_: setattr(self, "_user_edited", True))
 
     def begin(self) -> None:
-        self.in_script, self._changed = True, False
+        self.in_script, self._changed, self._user_edited = True, False, False
+
+    def before_frame(self) -> None:
+        """The user is about to get the window back. What changes until `after_frame` is their edit."""
+        if self._changed:
+            bpy.context.view_layer.update()  # or the script's own changes would be reported in the frame
+            for handlers in _SIGNS_OF_AN_EDIT:
+                handlers.append(self._notice)
+
+    def after_frame(self) -> None:
+        if self._notice in _SIGNS_OF_AN_EDIT[0]:
+            bpy.context.view_layer.update()
+            for handlers in _SIGNS_OF_AN_EDIT:
+                handlers.remove(self._notice)
 
     def before_change(self) -> None:
         if self._changed:
@@ -42,6 +60,11 @@ class BlenderUndo:
         """Undo goes from one step to the one before, so the failed work must become a step first."""
         changed = self._changed
         self.commit()
+        if self._user_edited:
+            raise ToolError(
+                "the user edited while the script was running, and an undo would take that back too. "
+                "So nothing was undone. Look at the scene before going on."
+            )
         if changed:
             _in_window(bpy.ops.ed.undo)
 

@@ -1,19 +1,10 @@
 import contextlib
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from hybrid import AttachedEditor, Executor, Limits, Registry
-from hybrid.csharp.sdk import toolchain
-from tests.attach.editors import SampleEditor
-from tests.support import require
-
-
-def _new_editor(project, runtime, *options):
-    require(toolchain.find_sdk(), "a .NET SDK (`hybrid doctor` installs one)")
-    require(runtime != "mono" or shutil.which("mono"), "Mono")
-    return SampleEditor(project, runtime, *options)
+from tests.attach.editors import new_sample_editor
 
 
 @pytest.fixture(scope="session", params=["mono", "dotnet"])
@@ -23,7 +14,7 @@ def runtime(request):
 
 @pytest.fixture(scope="session")
 def _lasting_editor(runtime, tmp_path_factory):
-    editor = _new_editor(tmp_path_factory.mktemp("My Gäme"), runtime).start()
+    editor = new_sample_editor(tmp_path_factory.mktemp("My Gäme"), runtime).start()
     yield editor
     editor.kill()
 
@@ -42,7 +33,7 @@ def start_editor(tmp_path):
     with contextlib.ExitStack() as started:
 
         def start(runtime="mono", *options, files=()):
-            editor = _new_editor(tmp_path, runtime, *options)
+            editor = new_sample_editor(tmp_path, runtime, *options)
             for name in files:
                 (tmp_path / name).touch()
             started.callback(editor.start().kill)

@@ -79,6 +79,12 @@ class SampleEditor(EditorProcess):
         shutil.copytree(Path(__file__).parent / "scripts", project / "Scripts", dirs_exist_ok=True)
 
 
+def new_sample_editor(project, runtime, *options):
+    require(toolchain.find_sdk(), "a .NET SDK (`hybrid doctor` installs one)")
+    require(runtime != "mono" or shutil.which("mono"), "Mono")
+    return SampleEditor(project, runtime, *options)
+
+
 def require_mono():
     """The SDK, Mono's program, and its assemblies."""
     sdk = require(toolchain.find_sdk(), "a .NET SDK (`hybrid doctor` installs one)")
@@ -86,9 +92,9 @@ def require_mono():
     return sdk, *runpy.run_path(str(ROOT / "examples/sample_editor/start.py"))["find_mono"]()
 
 
-def eventually(holds):
+def eventually(holds, seconds=PATIENCE):
     """Wait for what another process does in its own time."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + seconds
     while not holds():
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.02)

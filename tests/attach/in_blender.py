@@ -2,14 +2,16 @@
 
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 from unittest import mock
 
+import blender_live
 import bpy
 from blender_tools import registry
 
-from hybrid import Executor, Limits
+from hybrid import Executor, Limits, Listener
 
 executor = Executor(registry, limits=Limits(seconds=200))
 used = set()
@@ -137,6 +139,36 @@ def check_a_timer_serves_a_script_from_another_thread():
     while (pause := register.call_args.args[0]()) is not None:
         time.sleep(pause)
     assert example["working"].result().ok and bpy.data.objects["cube"].location.z == 3
+
+
+def fail_after_a_frame(in_the_frame):
+    go_on = threading.Event()
+
+    class Waiter(Listener):
+        def call_ended(self, run, call):
+            assert go_on.wait(60)
+
+    slow = Executor(registry, limits=Limits(seconds=200), listeners=[Waiter()])
+    with slow, mock.patch.object(bpy.app.timers, "register") as register:
+        working = blender_live.start(slow, lambda: slow.run("place_object('cone', [0, 0, 0]); 1 / 0"))
+        pump = register.call_args.args[0]
+        while "cone" not in bpy.data.objects:
+            time.sleep(pump())
+        in_the_frame()
+        go_on.set()
+        while (pause := pump()) is not None:
+            time.sleep(pause)
+        return working.result()
+
+
+def check_the_users_edit_between_two_calls_survives():
+    before = contents()
+    assert fail_after_a_frame(bpy.context.view_layer.update).rolled_back
+    assert contents() == before
+    result = fail_after_a_frame(lambda: setattr(bpy.data.objects["Light"].location, "x", 77))
+    assert not result.rolled_back and "nothing was undone" in result.text, result.text
+    assert bpy.data.objects["Light"].location.x == 77 and "cone" in bpy.data.objects
+    assert run("place_object('cube', [0, 0, 0]); 1 / 0").rolled_back
 
 
 for name, check in list(globals().items()):

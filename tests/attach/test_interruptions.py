@@ -189,6 +189,25 @@ def test_200_calls_do_not_take_200_frames(start_editor, attach):
     assert shown["frames"] - first < 40
 
 
+@pytest.mark.parametrize("edit", ["move Oak 7 7 7", "undo"])
+@pytest.mark.parametrize("ending", ["1 / 0", "1"])
+@on_mono_only
+def test_the_users_edit_between_two_calls_survives(editor, attach, ending, edit):
+    executor = attach(editor)
+    executor.registry.tool(lambda: editor.type(edit), name="as_user", effect="read")
+    result = executor.run(f'{CUBE}; as_user(); place_object("rock", [0, 0, 0]); {ending}')
+    assert not result.rolled_back and "user edited while the script was running" in result.text
+    assert ("nothing was undone" in result.text) != result.ok
+    assert editor.names()[4:] == ["cube", "rock"][edit == "undo" :]
+    assert ([7, 7, 7] in [each["Position"] for each in editor.scene()[0]]) == (edit != "undo")
+    assert executor.run(f"{CUBE}; 1 / 0").rolled_back
+
+
+def test_a_crash_inside_a_tool_counts_as_partly_done(editor, attach):
+    result = attach(editor).run("crash()")
+    assert "Oops" in result.error.message and "what it had done by then remains" in result.text
+
+
 def test_a_second_client_waits_for_its_turn(editor, attach, background):
     first, second, hasty = attach(editor), attach(editor), attach(editor, {"seconds": 0.3})
     reached, go_on = add_pause(first)

@@ -250,3 +250,16 @@ def test_the_self_test_passes_and_leaves_nothing(unity, executor):
     unity.type("play")
     unity.type("Tools/Hybrid/Run Self-Test")
     assert "FAILED  rollback: Unity is in play mode" in unity.log
+
+
+@pytest.mark.parametrize("act", ["Select", "Rename"])
+def test_the_users_edit_in_mid_script_stops_a_rollback_and_a_selection_does_not(unity, executor, act):
+    before, _ = unity.scene()
+    executor.registry.tool(lambda: unity.type(act), name="as_user", effect="read")
+    result = executor.run("place_primitive('Cube', [0, 0, 0]); as_user(); 1 / 0")
+    assert result.error.kind == "runtime"
+    if act == "Select":
+        assert result.rolled_back and unity.scene()[0] == before
+    else:
+        assert not result.rolled_back and "nothing was undone" in result.text
+        assert "Renamed" in str(unity.scene())

@@ -37,7 +37,9 @@ namespace Hybrid.Attach
             _state.Pumping = true;
             try
             {
+                _state.Lock.AfterFrame();
                 ServeWaiting();
+                _state.Lock.BeforeFrame();
             }
             finally
             {
@@ -61,6 +63,7 @@ namespace Hybrid.Attach
             if (!_closed && !_state.Pumping)
             {
                 _closed = true;
+                _state.Lock.AfterFrame();
                 _listener.Close(rolledBack: _state.Lock.Abandon());
             }
         }

@@ -43,6 +43,12 @@ namespace Hybrid.Attach
         /// <summary>Without one, nothing is rolled back and every tool that changes something counts as irreversible.</summary>
         public ITransaction? Transaction { get; set; }
 
+        /// <summary>
+        /// A value that differs after each edit, undo or redo, such as their count. If it changes in a frame between two
+        /// calls of a script, the user has edited, and the script is not rolled back. Without it, the rollback takes their edit too.
+        /// </summary>
+        public Func<object?>? LastEdit { get; set; }
+
         /// <summary>Without one, a snippet's direct changes are rolled back only if the snippet records them itself.</summary>
         public IChangeRecorder? Recorder { get; set; }
 

@@ -43,7 +43,7 @@ namespace Hybrid.Attach
             socket.Connect(IPAddress.Loopback, (int)endpoint["port"]);
             var welcome = Handshake.Answer(new Channel(socket), (string)endpoint["secret"]!);
             var editor = Json.Parse(welcome.Body)!;
-            return welcome.Header["unlocated"]!.Contains(typeof(Runner).Assembly.GetName().Name)
+            return editor["unlocated"]!.Contains(typeof(Runner).Assembly.GetName().Name)
                 ? throw new InvalidOperationException("Tools work, but C# cannot be compiled: the file of Hybrid's own assembly is unknown.")
                 : $"port {endpoint["port"]}, {editor["tools"]!.Count} tools, {editor["assemblies"]!.Count} assemblies";
         });

@@ -43,6 +43,7 @@ namespace Hybrid.ForUnity
                 Namespaces = { "UnityEngine", "UnityEngine.SceneManagement", "UnityEditor" },
                 Transaction = UndoGroup.Shared,
                 Recorder = UndoGroup.Shared,
+                LastEdit = UndoGroup.Shared.LastEdit,
                 RefuseChange = RefuseChange,
                 Describe = UnityValues.Describe,
                 Wake = FindSignalTick(),

@@ -16,6 +16,10 @@ namespace Hybrid.ForUnity
         private readonly HashSet<Object> _made = new HashSet<Object>();
         private int _group;
         private bool _recorded;
+        private (int Group, string Name) _lastEntry;
+        private int _undos;
+
+        private UndoGroup() => Undo.undoRedoPerformed += () => _undos++;
 
         /// <summary>Unity has one undo history, and one script at a time has the editor.</summary>
         public static UndoGroup Shared { get; } = new UndoGroup();
@@ -27,6 +31,18 @@ namespace Hybrid.ForUnity
 
         /// <summary>Whether the script has asked to revert its own work, which is granted for all of it or none.</summary>
         public bool Reverted { get; set; }
+
+        /// <summary>A click starts an empty group and a selection is an entry of the history, but neither is an edit.</summary>
+        public object LastEdit()
+        {
+            Undo.FlushUndoRecordObjects();
+            if (Undo.GetCurrentGroupName() is { Length: > 0 } name and not ("Selection Change" or "Clear Selection"))
+            {
+                _lastEntry = (Undo.GetCurrentGroup(), name);
+            }
+
+            return (_lastEntry, _undos);
+        }
 
         public void Begin()
         {

@@ -15,6 +15,7 @@ namespace Sample
                 Namespaces = { "Sample.Engine" },
                 Transaction = undo,
                 Recorder = undo,
+                LastEdit = () => Undo.Edits,
                 Allow = { "undoable Sample.Engine.Scene.Create", "irreversible Sample.Engine.Assets" },
                 Interceptors =
                 {

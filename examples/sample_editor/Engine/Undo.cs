@@ -12,10 +12,17 @@ namespace Sample.Engine
 
         internal static int StepCount => s_steps.Count;
 
+        /// <summary>How many changes have been recorded or reverted.</summary>
+        internal static long Edits { get; private set; }
+
         /// <summary>Call this before changing an object.</summary>
         public static void Record(SceneObject target) => Remember(target.Snapshot());
 
-        internal static void Remember(Action revert) => MainThread.Only(s_current).Push(revert);
+        internal static void Remember(Action revert)
+        {
+            MainThread.Only(s_current).Push(revert);
+            Edits++;
+        }
 
         /// <summary>Makes one step of all that was recorded since the last.</summary>
         internal static void EndStep()
@@ -33,6 +40,7 @@ namespace Sample.Engine
             while (MainThread.Only(s_current).Count > 0)
             {
                 s_current.Pop()();
+                Edits++;
             }
         }
 

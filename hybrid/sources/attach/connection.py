@@ -2,51 +2,74 @@
 
 import contextlib
 import itertools
-import queue
+import selectors
 import socket
 import threading
 import time
 import weakref
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
+from hybrid.catalog.context import RunContext
 from hybrid.sources.attach.frames import Frame
 from hybrid.sources.attach.handshake import shake_hands
 
 _HEARTBEAT_SECONDS = 0.5
+_CHUNK_BYTES = 1 << 16
 
-Inbox = queue.SimpleQueue[Frame]
+Inbox = deque[Frame]
 
 
 class Connection:
-    """Sorts the editor's frames by request. When it ends, each open request gets its `ending`."""
+    """Sorts the editor's frames by request. When it ends, each open request gets its `ending`.
+
+    Whoever waits for a frame reads the socket, since handing it over from another thread would take longer
+    than most calls. While nobody waits, the thread of the heartbeat reads it.
+    """
 
     def __init__(self, project_dir: Path) -> None:
-        self._socket, self._incoming, self.announcement = shake_hands(project_dir)
-        self.ending: Frame | None = None
-        """A `closing` frame if the editor said goodbye, or else one of type `lost`."""
+        self._socket, self.announcement = shake_hands(project_dir)
         self.ended_at = 0.0
         self.silent_seconds = 0.0
         """Counted in unanswered pings, so that a pause of this process is not blamed on the editor."""
         self.bindings_sent: set[str] = set()
         self.unsaved: Sequence[str] = ()
         """The scenes that scripts have changed and nobody has saved, if the editor says so."""
+        self.changed_by: RunContext | None = None
+        """The latest run to change something. It cannot outlive the connection, even to wait for a review."""
+        self._ending: Frame | None = None
         self._ids = itertools.count(1)
         self._inboxes: weakref.WeakValueDictionary[int, Inbox] = weakref.WeakValueDictionary()
+        self._received = bytearray()
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._socket, selectors.EVENT_READ)
+        self._reading = threading.Lock()
         self._sorting = threading.Lock()
         self._sending = threading.Lock()
         self._over = threading.Event()
-        for work in (self._read, self._beat):
-            threading.Thread(target=work, name="hybrid-editor-link", daemon=True).start()
+        threading.Thread(target=self._beat, name="hybrid-editor-link", daemon=True).start()
+
+    @property
+    def ending(self) -> Frame | None:
+        """A `closing` frame if the editor said goodbye, one of type `lost` if it did not, or None so far."""
+        self.read(0)
+        return self._ending
+
+    @property
+    def why_it_ended(self) -> str:
+        assert self._ending
+        name = self.announcement.name
+        if self._ending.type == "closing":
+            return f"{name} reloaded or closed while the script was running."
+        cause = self._ending.text or "It has crashed, or was closed or restarted."
+        return f"The connection to {name} was lost while the script was running. {cause}"
 
     def open_inbox(self) -> tuple[int, Inbox]:
         """A new request's number, and where its answers go for as long as somebody keeps that."""
-        inbox = Inbox()
         with self._sorting:
             id_ = next(self._ids)
-            self._inboxes[id_] = inbox
-            if self.ending:
-                inbox.put(self.ending)
+            inbox = self._inboxes[id_] = Inbox([self._ending] if self._ending else [])
         return id_, inbox
 
     def send(self, frame: Frame) -> None:
@@ -54,32 +77,56 @@ class Connection:
         with self._sending, contextlib.suppress(OSError):
             self._socket.sendall(frame.encode())
 
+    def read(self, seconds: float, wanted: Inbox | None = None) -> None:
+        """Sort the frames that have come, or that come within so many seconds, until one is in `wanted`."""
+        if not self._reading.acquire(timeout=seconds):
+            return
+        try:
+            while not (wanted or self._ending) and self._selector.select(seconds):
+                self._receive()
+                seconds = 0
+        except OSError:
+            self._end(Frame.of("lost"))
+        finally:
+            self._reading.release()
+
     def close(self) -> None:
         with contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
+        self.read(0)
 
-    def _read(self) -> None:
-        try:
-            while (frame := Frame.read(self._incoming)).type not in ("closing", "refused"):
-                self.silent_seconds = 0
-                with self._sorting:
-                    if inbox := self._inboxes.get(frame.header["id"]):
-                        inbox.put(frame)
-        except OSError:
-            frame = Frame.of("lost")
+    def _receive(self) -> None:
+        if not (chunk := self._socket.recv(_CHUNK_BYTES)):
+            raise ConnectionError("it closed the connection")
+        self._received += chunk
+        self.silent_seconds = 0
+        while frame := Frame.take(self._received):
+            if frame.type in ("closing", "refused"):
+                self._end(frame if frame.type == "closing" else Frame.of("lost", 0, frame.body))
+                return
+            if (inbox := self._inboxes.get(frame.header["id"])) is not None:
+                inbox.append(frame)
+
+    def _end(self, ending: Frame) -> None:
         with self._sorting:
-            self.ended_at = time.monotonic()
-            self.ending = frame if frame.type == "closing" else Frame.of("lost", 0, frame.body)
-            for inbox in self._inboxes.values():
-                inbox.put(self.ending)
+            self.ended_at, self._ending = time.monotonic(), ending
+            waiting = list(self._inboxes.values())
+        for inbox in waiting:
+            inbox.append(ending)
+        if self.changed_by and not waiting:
+            self.changed_by.abort(self.why_it_ended)
         self._over.set()
         self.close()
         with self._sending:
-            self._incoming.close()
+            self._selector.close()
             self._socket.close()
 
     def _beat(self) -> None:
         """The editor stops the script of a client that has frozen, so show that this one has not."""
         while not self._over.wait(_HEARTBEAT_SECONDS):
+            self.read(0)
             self.silent_seconds += _HEARTBEAT_SECONDS
-            self.send(Frame.of("ping"))
+            if (
+                not self._sending.locked()
+            ):  # it must go on reading while a long frame is being sent
+                self.send(Frame.of("ping"))

@@ -98,10 +98,12 @@ class AttachedEngine:
         run.journal.acts_directly = self._transaction_of(run).ran_snippet = True
         try:
             # The user's editor is never killed: a snippet that is slow to stop is waited for.
-            return relay(stream, start, run, grace_seconds=threading.TIMEOUT_MAX)
+            outcome = relay(stream, start, run, grace_seconds=threading.TIMEOUT_MAX)
         except NotStartedError:
             run.journal.acts_directly = self._transaction_of(run).ran_snippet = False
             raise
+        connection.changed_by = run
+        return outcome
 
     def _build(self, start: Start, catalog: Catalog, editor: Announcement, limits: Limits) -> _Build:
         with self._compiling:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from io import RawIOBase
 from typing import Any, BinaryIO, NamedTuple
 
 from hybrid.catalog.image import Image
@@ -21,17 +22,27 @@ class Frame(NamedTuple):
         return cls({"type": type_, "id": id_, **fields}, body)
 
     @classmethod
-    def read(cls, stream: BinaryIO, most_bytes: int = _MOST_INCOMING_BYTES) -> "Frame":
+    def read(cls, stream: BinaryIO | RawIOBase, most_bytes: int = _MOST_INCOMING_BYTES) -> "Frame":
         """Raises OSError if the stream ends or holds something else."""
-        length = int.from_bytes(_exactly(stream, 4))
-        if length > most_bytes:
-            raise ConnectionError("it sent something that is not a frame")
-        line, _, body = _exactly(stream, length).partition(b"\n")
+        return cls._decode(_exactly(stream, _length(_exactly(stream, 4), most_bytes)))
+
+    @classmethod
+    def take(cls, received: bytearray) -> "Frame | None":
+        """Remove the first frame, if all of it is there. Raises OSError if that is something else."""
+        if len(received) < 4 or len(received) < (end := 4 + _length(received[:4], _MOST_INCOMING_BYTES)):
+            return None
+        content = bytes(received[4:end])
+        del received[:end]
+        return cls._decode(content)
+
+    @classmethod
+    def _decode(cls, content: bytes) -> "Frame":
+        line, _, body = content.partition(b"\n")
         try:
-            header = json.loads(line)
+            header = json.loads(line.decode())
         except ValueError:
             header = None
-        if not isinstance(header, dict) or not header.keys() >= {"type", "id"}:
+        if not isinstance(header, dict) or "type" not in header or not isinstance(header.get("id"), int):
             raise ConnectionError("it sent a garbled frame")
         return cls(header, body)
 
@@ -53,8 +64,16 @@ class Frame(NamedTuple):
         return b"".join([(len(line) + 1 + len(self.body)).to_bytes(4), line, b"\n", self.body])
 
 
-def _exactly(stream: BinaryIO, count: int) -> bytes:
-    data = stream.read(count)
-    if len(data) < count:
-        raise ConnectionError("it closed the connection")
+def _length(prefix: bytes | bytearray, most_bytes: int) -> int:
+    if (length := int.from_bytes(prefix)) > most_bytes:
+        raise ConnectionError("it sent something that is not a frame")
+    return length
+
+
+def _exactly(stream: BinaryIO | RawIOBase, count: int) -> bytes:
+    data = b""
+    while len(data) < count:
+        if not (chunk := stream.read(count - len(data))):
+            raise ConnectionError("it closed the connection")
+        data += chunk
     return data

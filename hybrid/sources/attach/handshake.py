@@ -8,7 +8,7 @@ import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import msgspec
 
@@ -41,7 +41,7 @@ class Announcement:
     allow: Sequence[str] = ()
 
 
-def shake_hands(project_dir: Path) -> tuple[socket.socket, BinaryIO, Announcement]:
+def shake_hands(project_dir: Path) -> tuple[socket.socket, Announcement]:
     """Raises OSError with the reason why there is no editor to talk to."""
     protocol, port, secret = _read_endpoint(project_dir)
     with contextlib.ExitStack() as on_failure:
@@ -54,7 +54,7 @@ def shake_hands(project_dir: Path) -> tuple[socket.socket, BinaryIO, Announcemen
         on_failure.enter_context(connected).setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if protocol != PROTOCOL:
             raise IncompatibleError(_mismatch(project_dir, protocol))
-        incoming = on_failure.enter_context(connected.makefile("rb"))
+        incoming = on_failure.enter_context(connected.makefile("rb", buffering=0))
         theirs, ours = Frame.read(incoming, _GREETING_BYTES).header.get("challenge"), secrets.token_hex(32)
         connected.sendall(Frame.of("hello", proof=_sign(secret, f"client {theirs}"), challenge=ours).encode())
         connected.settimeout(_WELCOME_SECONDS)
@@ -69,8 +69,9 @@ def shake_hands(project_dir: Path) -> tuple[socket.socket, BinaryIO, Announcemen
         except msgspec.DecodeError as error:
             raise IncompatibleError(f"what it says of itself cannot be read ({error})") from None
         connected.settimeout(None)
+        incoming.close()
         on_failure.pop_all()
-    return connected, incoming, announcement
+    return connected, announcement
 
 
 def _read_endpoint(project_dir: Path) -> tuple[int, int, str]:

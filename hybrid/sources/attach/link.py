@@ -58,7 +58,10 @@ class Link:
     def _send(self, context: RunContext, changes: bool, body: bytes, **fields: Any) -> Frame:
         def perform(request: Request) -> Frame:
             request.send("call", body, **fields)
-            return request.receive()
+            answer = request.receive()
+            if changes:
+                request.connection.changed_by = context
+            return answer
 
         try:
             return self.transaction(context).ask(changes, perform)

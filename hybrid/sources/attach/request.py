@@ -1,7 +1,7 @@
 """One piece of work for the editor's main thread, and the ways in which it can fail to come back."""
 
+import contextlib
 import math
-import queue
 import time
 from typing import Any
 
@@ -11,6 +11,7 @@ from hybrid.sources.attach.connection import Connection
 from hybrid.sources.attach.frames import Frame
 
 POLL_SECONDS = 0.05
+_CHECK_SECONDS = 1
 _NOTABLE_IDLE_SECONDS = 0.4
 _NOTABLE_SILENCE_SECONDS = 1
 _LEAST_FATAL_SILENCE_SECONDS = 3
@@ -37,7 +38,9 @@ class Request:
         self._run = run
         self._stopping = False
         self._id, self._inbox = connection.open_inbox()
-        self._check_at = time.monotonic() + stall_seconds
+        self._check_at = time.monotonic() + min(_CHECK_SECONDS, stall_seconds)
+        self._stalled_at = time.monotonic() + stall_seconds
+        self._waits_for_turn = False
 
     def send(self, type_: str, body: bytes = b"", /, **fields: Any) -> None:
         """Send the request itself, or a frame that belongs to it."""
@@ -45,7 +48,7 @@ class Request:
 
     def check_at_once(self) -> None:
         """The main thread has been waited for already."""
-        self._check_at = 0
+        self._check_at = self._stalled_at = 0
 
     def receive(self, patience: float = math.inf) -> Frame:
         """The next frame about this request. Raises NotStartedError or LostError.
@@ -57,27 +60,35 @@ class Request:
             case "withdrawn":
                 raise NotStartedError(_hindrance(name, frame))
             case "closing":
-                raise ReloadedError(f"{name} reloaded or closed while the script was running.")
+                raise ReloadedError(self.connection.why_it_ended)
             case "lost":
-                cause = frame.text or "It has crashed, or was closed or restarted."
-                raise LostError(f"The connection to {name} was lost while the script was running. {cause}")
+                raise LostError(self.connection.why_it_ended)
         return frame
 
     def _wait(self, withdraw_at: float) -> Frame:
         while True:
-            try:
-                frame = self._inbox.get(timeout=POLL_SECONDS)
-            except queue.Empty:
-                pass
-            else:
-                if frame.type != "progress":
-                    return frame
-                if self._run:
-                    self._run.progress(frame.text)
+            # The time that another client's script takes is not this one's doing.
+            with self._run.clock_paused() if self._run and self._waits_for_turn else contextlib.nullcontext():
+                self.connection.read(POLL_SECONDS, self._inbox)
+            while self._inbox:
+                match (frame := self._inbox.popleft()).type:
+                    case "progress" | "checked":
+                        self._hear(frame)
+                    case _:
+                        self._waits_for_turn = False
+                        return frame
             self._follow_up()
             if time.monotonic() >= withdraw_at:
                 withdraw_at = math.inf
                 self.send("stop")
+
+    def _hear(self, news: Frame) -> None:
+        waited, self._waits_for_turn = self._waits_for_turn, news.header.get("taken", False)
+        if self._run and news.type == "progress":
+            self._run.progress(news.text)
+        elif self._run and self._waits_for_turn and not waited:
+            name = self.connection.announcement.name
+            self._run.progress(f"Waiting for {name}, which is busy with another client's script.")
 
     def _follow_up(self) -> None:
         silence, name = self.connection.silent_seconds, self.connection.announcement.name
@@ -90,8 +101,9 @@ class Request:
                 self._run.note(frozen)
             self._stopping = True
             self.send("stop")
-        elif time.monotonic() >= self._check_at:
-            self.send("check", stall_seconds=self._stall_seconds)
+        elif (now := time.monotonic()) >= self._check_at:
+            self._check_at = now + min(_CHECK_SECONDS, self._stall_seconds) / 4
+            self.send("check", stall_seconds=self._stall_seconds if now >= self._stalled_at else None)
 
 
 def _hindrance(name: str, withdrawn: Frame) -> str:

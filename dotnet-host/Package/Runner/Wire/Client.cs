@@ -12,6 +12,7 @@ namespace Hybrid.Attach
 
         private readonly Channel _channel;
         private SnippetRequest? _snippet;
+        private CallRequest? _call;
         private volatile bool _trusted;
         private volatile bool _gone;
 
@@ -22,6 +23,8 @@ namespace Hybrid.Attach
         public bool Trusted => _trusted;
 
         public bool Gone => _gone;
+
+        private bool Taken => State.Lock.Holder is Client holder && holder != this;
 
         public void Send(Frame frame) => _channel.Send(frame);
 
@@ -83,7 +86,7 @@ namespace Hybrid.Attach
             switch (frame.Type)
             {
                 case "call":
-                    Call(new CallRequest(this, frame));
+                    Call(_call = new CallRequest(this, frame));
                     break;
                 case "bindings":
                     SnippetLoader.AddBindings(frame.Text("name"), Convert.FromBase64String(frame.Body), State.Options.LoadAssembly);
@@ -103,13 +106,14 @@ namespace Hybrid.Attach
                 case "stop":
                     Withdraw(frame.Id);
                     run?.Stop();
+                    (_call?.Id == frame.Id ? _call : null)?.Stop();
+                    break;
+                case "check" when State.Idle.TotalSeconds >= (double?)frame.Header.GetValueOrDefault("stall_seconds"):
+                    Withdraw(frame.Id);
                     break;
                 case "check":
-                    if (State.Idle.TotalSeconds >= (double)frame.Header["stall_seconds"])
-                    {
-                        Withdraw(frame.Id);
-                    }
-
+                    var waits = State.Queue.Has(request => request.Client == this && request.Id == frame.Id);
+                    Send(new Frame("checked", frame.Id) { Header = { ["taken"] = waits && Taken } });
                     break;
                 case "ping":
                     Send(new Frame("pong"));
@@ -133,8 +137,7 @@ namespace Hybrid.Attach
 
             if (State.Queue.Remove(request => IsMeant(request) && !request.Binding) != null || State.Queue.Has(IsMeant))
             {
-                var taken = State.Lock.Holder is Client holder && holder != this;
-                Send(new Frame("withdrawn", id) { Header = { ["idle_seconds"] = State.Idle.TotalSeconds, ["taken"] = taken } });
+                Send(new Frame("withdrawn", id) { Header = { ["idle_seconds"] = State.Idle.TotalSeconds, ["taken"] = Taken } });
             }
         }
     }

@@ -9,6 +9,7 @@ namespace Hybrid.Attach
         private readonly RunnerOptions _options;
         private volatile Client? _holder;
         private ITransaction? _open;
+        private object? _lastEdit;
 
         public EditorLock(RunnerOptions options) => (_options, Changes) = (options, new ChangeTracker(options.Recorder));
 
@@ -16,6 +17,14 @@ namespace Hybrid.Attach
 
         /// <summary>What has been recorded for the holder's script.</summary>
         public ChangeTracker Changes { get; private set; }
+
+        /// <summary>Whether the user has edited since the script's first change.</summary>
+        public bool UserEdited { get; private set; }
+
+        /// <summary>The editor is about to get the main thread back.</summary>
+        public void BeforeFrame() => _lastEdit = _open is null ? null : _options.LastEdit?.Invoke();
+
+        public void AfterFrame() => UserEdited |= _open != null && !Equals(_lastEdit, _options.LastEdit?.Invoke());
 
         public void Take(Client client, bool changes)
         {
@@ -35,8 +44,16 @@ namespace Hybrid.Attach
 
         public void Rollback()
         {
-            var open = _open;
+            var (open, userEdited) = (_open, UserEdited);
             Release();
+            if (userEdited)
+            {
+                open?.Commit();
+                throw new ToolException(
+                    "the user edited while the script was running, and an undo would take that back too. So nothing was undone. "
+                    + "Look at the scene before going on.");
+            }
+
             open?.Rollback();
         }
 
@@ -55,6 +72,6 @@ namespace Hybrid.Attach
             }
         }
 
-        private void Release() => (_holder, _open, Changes) = (null, null, new ChangeTracker(_options.Recorder));
+        private void Release() => (_holder, _open, UserEdited, Changes) = (null, null, false, new ChangeTracker(_options.Recorder));
     }
 }

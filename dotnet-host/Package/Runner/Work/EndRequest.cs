@@ -16,6 +16,11 @@ namespace Hybrid.Attach
         {
             if (_commit)
             {
+                if (State.Lock.UserEdited)
+                {
+                    Notes.Add("The user edited while the script was running, so the script may not be one undo step of its own.");
+                }
+
                 State.Lock.Commit();
             }
             else if (Client.Gone)

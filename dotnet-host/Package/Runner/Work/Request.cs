@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using System.Reflection;
 using Hybrid.Runtime;
 
@@ -19,22 +20,27 @@ namespace Hybrid.Attach
 
         protected RunnerState State => Client.State;
 
+        /// <summary>Sentences for the model, which go with the result.</summary>
+        protected List<string> Notes { get; } = new List<string>();
+
         /// <summary>Throws nothing into the editor's main loop.</summary>
         public void Serve()
         {
             try
             {
                 JsonEncoder.Describe.Value = State.Options.Describe;
-                Client.Send(new Frame("result", Id, Perform()));
+                Client.Send(new Frame("result", Id, Perform()) { Header = { ["notes"] = Json.From(Notes) } });
             }
             catch (Exception exception)
             {
-                Client.Send(new Frame("error", Id, Describe(exception)));
+                Client.Send(new Frame("error", Id, Describe(exception)) { Header = { ["partly_done"] = IsPartlyDone(exception) } });
             }
         }
 
         /// <summary>Returns the result as JSON.</summary>
         protected abstract string Perform();
+
+        protected virtual bool IsPartlyDone(Exception failure) => false;
 
         private static string Describe(Exception exception) => exception switch
         {

@@ -20,6 +20,9 @@ namespace Hybrid
         /// <summary>The tool's name, if its definition would explain the failure.</summary>
         public string Tool { get; }
 
+        /// <summary>Set it in an editor's tool that fails after it has changed something.</summary>
+        public bool PartlyDone { get; set; }
+
         internal int Line { get; }
 
         public override string ToString() => $"{nameof(ToolException)}: {Message}";

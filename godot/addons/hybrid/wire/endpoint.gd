@@ -7,6 +7,7 @@ extends RefCounted
 
 const FOLDER := "res://.hybrid"
 const PATH := FOLDER + "/editor.json"
+const MOST_ATTEMPTS := 50
 const OWNER_ONLY := FileAccess.UNIX_READ_OWNER | FileAccess.UNIX_WRITE_OWNER
 ## Full access for the owner and for administrators, and none that is inherited.
 const OWNER_ACL: PackedStringArray = [
@@ -29,7 +30,7 @@ func write() -> bool:
 		and _store(FOLDER + "/.gitignore", "*\n")
 		and _store(draft, _text)
 		and (OS.has_feature("windows") or _keep_to_owner(draft, OWNER_ONLY))
-		and DirAccess.rename_absolute(draft, PATH) == OK
+		and _put_in_place(draft)
 	)
 
 
@@ -41,6 +42,16 @@ func restore() -> bool:
 func remove() -> void:
 	if FileAccess.file_exists(PATH) and FileAccess.get_file_as_string(PATH) == _text:
 		DirAccess.remove_absolute(PATH)
+
+
+## Windows refuses this while a client, which waits for the editor to return, has the old file open.
+static func _put_in_place(draft: String) -> bool:
+	for _attempt: int in MOST_ATTEMPTS:
+		if DirAccess.rename_absolute(draft, PATH) == OK:
+			return true
+		OS.delay_msec(20)
+	DirAccess.remove_absolute(draft)
+	return false
 
 
 static func _store(path: String, text: String) -> bool:

@@ -188,9 +188,11 @@ func _signal(client: HyClient, frame: Dictionary) -> void:
 		{"type": "stop", ..}:
 			_withdraw(client, frame["id"], idle_seconds)
 			_stop_call(client, frame["id"])
-		{"type": "check", "stall_seconds": var stall_seconds, ..} when stall_seconds is float:
-			if idle_seconds >= stall_seconds:
-				_withdraw(client, frame["id"], idle_seconds)
+		{"type": "check", "stall_seconds": var most, ..} when most is float and idle_seconds >= most:
+			_withdraw(client, frame["id"], idle_seconds)
+		{"type": "check", ..}:
+			var taken := holder and holder != client and _place_of(client, frame["id"]) >= 0
+			client.send({"type": "checked", "id": frame["id"], "taken": taken})
 		_:
 			client.refuse("The frame is of no known type.")
 
@@ -203,10 +205,15 @@ func _stop_call(client: HyClient, id: int) -> void:
 
 ## If the request has not started, says so. It then never does, unless it is a rollback.
 func _withdraw(client: HyClient, id: int, idle_seconds: float) -> void:
-	for index: int in _requests.size():
-		if _requests[index]["client"] == client and _requests[index]["id"] == id:
-			if _requests[index]["type"] != "rollback":
-				_requests.remove_at(index)
-			var taken := holder != null and holder != client
-			client.send({"type": "withdrawn", "id": id, "idle_seconds": idle_seconds, "taken": taken})
-			return
+	var place := _place_of(client, id)
+	if place >= 0:
+		if _requests[place]["type"] != "rollback":
+			_requests.remove_at(place)
+		var taken := holder != null and holder != client
+		client.send({"type": "withdrawn", "id": id, "idle_seconds": idle_seconds, "taken": taken})
+
+
+func _place_of(client: HyClient, id: int) -> int:
+	return _requests.find_custom(
+		func(request: Dictionary) -> bool: return request["client"] == client and request["id"] == id
+	)

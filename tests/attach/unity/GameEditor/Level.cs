@@ -17,6 +17,22 @@ public static class Level
     [Tool(Effect = Effect.Read)]
     public static object Live() => GameObject.Find("Child").transform;
 
+    /// <summary>What the user does in the scene view. Unity starts a group at each click.</summary>
+    [MenuItem("Select")]
+    private static void Select()
+    {
+        Undo.IncrementCurrentGroup();
+        Undo.SetCurrentGroupName("Selection Change");
+    }
+
+    [MenuItem("Rename")]
+    private static void Rename()
+    {
+        Undo.IncrementCurrentGroup();
+        Undo.RecordObject(GameObject.Find("B"), "Rename");
+        GameObject.Find("B").name = "Renamed";
+    }
+
     [InitializeOnLoadMethod]
     [MenuItem("Reset")]
     private static void Reset()

@@ -18,11 +18,21 @@ namespace UnityEditor
 
         internal static IEnumerable<string> Steps => s_entries.GroupBy(entry => entry.Group, (_, entries) => entries.Last().Name);
 
+        public delegate void UndoRedoCallback();
+
+        public static UndoRedoCallback undoRedoPerformed { get; set; }
+
         public static int GetCurrentGroup() => s_group;
+        public static string GetCurrentGroupName() => s_entries.LastOrDefault(entry => entry.Group == s_group).Name ?? "";
         public static void IncrementCurrentGroup() => s_group++;
         public static void FlushUndoRecordObjects() { }
         public static void ClearAll() => s_entries.Clear();
-        public static void PerformUndo() => RevertAllDownToGroup(s_entries.LastOrDefault().Group);
+
+        public static void PerformUndo()
+        {
+            RevertAllDownToGroup(s_entries.LastOrDefault().Group);
+            undoRedoPerformed?.Invoke();
+        }
 
         /// <summary>Naming adds an entry, even to an empty group.</summary>
         public static void SetCurrentGroupName(string name) => s_entries.Add((s_group, name, () => { }));
