@@ -13,6 +13,7 @@ _COMMANDS = {  # the module in `hybrid.cli` that defines it, and its line in `hy
     "install": ("install", "Add Hybrid to a Godot or Unity project."),
     "demo": ("demo", "Build a village in Python and C#."),
     "run": ("run", "Run a script as one transaction."),
+    "test": ("test", "Run the play-tests, and keep none of their changes."),
     "diff": ("diff", "Show the objects that differ between two scenes."),
     "tools": ("tools", "List, search and show the tools."),
     "agent": ("agent", "Let a model do a task."),

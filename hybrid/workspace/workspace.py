@@ -13,6 +13,7 @@ from hybrid.catalog.rules import Rule
 from hybrid.dispatch.questions import Asker, Supervision
 from hybrid.history.records import HistoryError
 from hybrid.project.folder import private_folder
+from hybrid.sources.attach.godot.playing.tests import PlayTests
 from hybrid.workspace.options import RunOptions, SourceOptions, WorkspaceError
 from hybrid.workspace.runs import RecordedRuns
 from hybrid.workspace.sources import Warn, log_warning, open_sources
@@ -32,6 +33,7 @@ class Workspace:
     autosave: "Autosave | None"
     """Where the built-in editor's scene is kept, if anywhere."""
     runs: RecordedRuns | None
+    tests: PlayTests | None
 
     def run(
         self,
@@ -106,6 +108,10 @@ def open_workspace(
         sources = opened.enter_context(open_sources(options, wait=wait, history=history, warn=warn))
         if runs:
             runs.live = sources.registry
+        tests = None
+        if options.tests:
+            tests = PlayTests(options.tests, required=options.require_tests, films=options.review)
+            sources.registry.add_source(tests)
         executor = Executor(
             sources.registry,
             limits=_limits(options),
@@ -122,7 +128,7 @@ def open_workspace(
         for sentence in _idle_rules(options, sources.registry):
             warn(sentence)
         autosave = _keep_scene(sources.editor, options, lasting) if sources.editor else None
-        yield Workspace(options, executor, sources.editor, autosave, runs)
+        yield Workspace(options, executor, sources.editor, autosave, runs, tests)
 
 
 @contextlib.contextmanager

@@ -1,7 +1,11 @@
+"""Playing the game, as a part of what Hybrid offers for Godot."""
+
+import functools
 from collections.abc import Sequence
 
 from hybrid.catalog.source import Source
 from hybrid.catalog.tool import Tool
+from hybrid.sources.attach.godot.playing.tools import PlayTools
 from hybrid.sources.attach.link import Link
 
 
@@ -9,5 +13,17 @@ class Playing(Source):
     def __init__(self, link: Link) -> None:
         self._link = link
 
+    @property
+    def instructions(self) -> str:
+        return (
+            "Check behaviour by playing, in the script that changes it: start_game(), then a loop of "
+            'step_game(frames, hold=["jump"], watch=["Player:position"]), then assert. '
+            "A failure takes the change back."
+        )
+
     def list_tools(self) -> Sequence[Tool]:
-        return ()
+        return self._tools
+
+    @functools.cached_property
+    def _tools(self) -> list[Tool]:
+        return PlayTools(self._link).as_tools()

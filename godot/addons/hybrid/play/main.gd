@@ -1,0 +1,77 @@
+extends SceneTree
+## The game's main loop while a script plays it. Between two frames it waits for Hybrid's next request.
+
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
+const HyClock := preload("clock.gd")
+const HyJson := preload("../wire/json.gd")
+const HyLink := preload("link.gd")
+const HyOutput := preload("output.gd")
+const HyProblem := preload("../problem.gd")
+
+const VARIABLE := "HYBRID_GAME"
+
+var _options: Dictionary = HyJson.parse(OS.get_environment(VARIABLE))
+var _link := HyLink.new(_options["port"], _options["secret"])
+var _output := HyOutput.new(_link, _options["expect_errors"])
+var _clock := HyClock.new(self, _link, _output)
+## The files that serve requests, by name. Each is compiled when first needed, so that starting is quick.
+var _parts: Dictionary[String, Object] = {"clock": _clock, "output": _output}
+
+
+## This runs before any of the project's code, autoloads included.
+func _init() -> void:
+	OS.unset_environment(VARIABLE)
+	if not OS.get_user_data_dir().ends_with(_options["user_folder"]):
+		_link.end("stray", OS.get_user_data_dir())
+	OS.add_logger(_output)
+	seed(_options["seed"])
+	RenderingServer.render_loop_enabled = false
+
+
+func _initialize() -> void:
+	root.size = _window_size()
+	var scene := load(_options["scene"]) as PackedScene
+	var node := scene.instantiate() if scene else null
+	if node:
+		root.add_child(node)
+		current_scene = node
+	else:
+		HyProblem.report("%s cannot be loaded." % _options["scene"])
+	root.ready.connect(_serve, CONNECT_ONE_SHOT)
+
+
+func _finalize() -> void:
+	_link.say_goodbye()
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_CRASH:
+		_link.end("crash", HyOutput.place_in(Engine.capture_script_backtraces()))
+
+
+func part(name: String) -> Object:
+	if name not in _parts:
+		_parts[name] = load(get_script().resource_path.get_base_dir().path_join(name + ".gd")).new(self)
+	return _parts[name]
+
+
+func _serve() -> void:
+	var result: Variant = null
+	while true:
+		_clock.release_pointer()
+		var answer := [_clock.frame, result, HyProblem.text, _output.take_errors()]
+		HyProblem.text = ""
+		var request: Variant = HyJson.parse(_link.exchange(HyJson.stringify(answer)))
+		result = await part(request[0]).callv(request[1], request[2]) if request else null
+
+
+## Without a display, Godot would make the window 64 pixels wide, and lay the controls out for that.
+static func _window_size() -> Vector2i:
+	var size := Vector2i.ZERO
+	for axis: int in 2:
+		var side: String = ["width", "height"][axis]
+		var chosen: int = ProjectSettings.get_setting("display/window/size/window_%s_override" % side)
+		size[axis] = chosen if chosen else ProjectSettings.get_setting("display/window/size/viewport_" + side)
+	return size

@@ -1,0 +1,152 @@
+"""The folder from which a game runs: links to the project's files, with what is unsaved in their place.
+
+So the game sees the editor's present state and gets settings of its own, and the project is not touched.
+It is below Godot's data folder, because only there can a project's settings put `user://`.
+"""
+
+import contextlib
+import itertools
+import json
+import os
+import secrets
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from hybrid.catalog.context import RunContext
+from hybrid.catalog.errors import ToolError
+from hybrid.sources.attach.godot.installation import PLUGIN_FOLDER, PROJECT_FILE
+from hybrid.sources.attach.godot.program import find_program
+from hybrid.sources.attach.link import Link
+
+_HOME = "hybrid-play"
+_OVERRIDES = "override.cfg"
+_LEFT_OUT = (".hybrid", ".git")
+_MAIN = f"res://{PLUGIN_FOLDER.as_posix()}/play/main.gd"
+_SETTINGS = {
+    "application/config/use_custom_user_dir": True,
+    "application/boot_splash/show_image": False,
+    "application/boot_splash/minimum_display_time": 0,
+    "application/run/disable_stdout": False,
+    "application/run/disable_stderr": False,
+    "application/run/low_processor_mode": False,
+    "debug/file_logging/enable_file_logging.pc": False,
+    "display/window/size/mode": 0,
+    "display/window/size/no_focus": True,
+    "display/window/size/borderless": True,
+    "display/window/size/always_on_top": False,
+    "display/window/subwindows/embed_subwindows": True,
+    "rendering/driver/threads/thread_model": 1,
+}
+_WINDOW = ("--windowed", "--position", "16000,16000", "--disable-vsync")
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: list[str]
+    environment: dict[str, str]
+    user_folder: str
+    """Where `user://` must be, below Godot's data folder."""
+
+
+class Stage:
+    """Raises ToolError if the editor has no such scene, or the folder cannot be made."""
+
+    def __init__(self, link: Link, scene: str, context: RunContext) -> None:
+        self._name = f"{_HOME}/{os.getpid()}-{secrets.token_hex(4)}"
+        editor = link.call("prepare_game", {"scene": scene, "folder": f"{self._name}/project"}, context)
+        self.scene: str = editor["scene"]
+        self.rate: int = editor["rate"]
+        """Physics frames in a second."""
+        self._project = Path(editor["folder"])
+        self.folder = self._project.parent
+        self._title: str = editor["title"]
+        self._window_options: list[str] = editor["window_options"]
+        self._launches = itertools.count(1)
+        try:
+            _remove_abandoned(self.folder.parent)
+            self._program, self._environment = _program_of(editor["process"], editor["executable"])
+            self._settings = {PROJECT_FILE: (self._project / PROJECT_FILE).read_bytes()}
+            if (link.project / _OVERRIDES).is_file():
+                self._settings[_OVERRIDES] = (link.project / _OVERRIDES).read_bytes()
+            _mirror(link.project, self._project, (*_LEFT_OUT, _OVERRIDES))
+        except OSError as error:
+            self.remove()
+            raise ToolError(f"The game cannot be prepared: {error}") from error
+
+    @property
+    def can_draw(self) -> bool:
+        return bool(self._window_options)
+
+    def launch(self, window: bool) -> Launch:
+        """Each launch gets an empty `user://`."""
+        user = f"user-{next(self._launches)}"
+        settings = _SETTINGS | {
+            "application/config/name": self._title or "Game",  # without a name, Godot ignores the next one
+            "application/config/custom_user_dir_name": f"{self._name}/{user}",
+        }
+        parts = [
+            (*key.split("/", 1), json.dumps(value, ensure_ascii=False)) for key, value in settings.items()
+        ]
+        text = "".join(f"\n[{section}]\n{key}={value}\n" for section, key, value in parts)
+        for name, original in self._settings.items():
+            (self._project / name).write_bytes(original + text.encode())
+        if window:  # compiling the shaders again would add seconds to each start
+            (cache := self.folder.parent / "shader_cache").mkdir(exist_ok=True)
+            (self.folder / user).mkdir()
+            _link(cache, self.folder / user / cache.name)
+        display = [*_WINDOW, *self._window_options] if window else ["--headless"]
+        options = ["--fixed-fps", str(self.rate), "--audio-driver", "Dummy", "--script", _MAIN]
+        command = [*self._program, "--path", str(self._project), *display, *options]
+        return Launch(command, self._environment, f"{self._name}/{user}")
+
+    def remove(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)  # it follows neither links nor junctions
+
+
+def _program_of(process_id: int, executable: str) -> tuple[list[str], dict[str, str]]:
+    """How the editor was started, and its environment, which knows the display even if Hybrid's does not."""
+    with contextlib.suppress(psutil.Error, OSError, ValueError):
+        editor = psutil.Process(process_id)
+        if os.path.samefile(editor.exe(), executable):
+            program = [executable]
+            if Path(executable).name.startswith("ld-"):  # a loader, whose options come before Godot's file
+                arguments = editor.cmdline()[1:]
+                files = [Path(editor.cwd(), argument).is_file() for argument in arguments]
+                program += arguments[: files.index(True) + 1]
+            return program, editor.environ()
+    return [find_program()], dict(os.environ)  # the editor is in a sandbox, such as Flatpak's
+
+
+def _mirror(source: Path, target: Path, left_out: tuple[str, ...] = ()) -> None:
+    """Link to all that `target` does not have already."""
+    present = set(os.listdir(target))
+    for name in os.listdir(source):
+        if name not in present and name not in left_out:
+            _link(source / name, target / name)
+        elif name in present and (target / name).is_dir():
+            _mirror(source / name, target / name)
+
+
+def _link(source: Path, target: Path) -> None:
+    try:
+        target.symlink_to(source, source.is_dir())
+    except OSError:  # Windows allows that only in its developer mode
+        if not source.is_dir():
+            shutil.copyfile(source, target)
+        elif sys.platform == "win32":
+            import _winapi
+
+            _winapi.CreateJunction(str(source), str(target))
+        else:
+            raise
+
+
+def _remove_abandoned(home: Path) -> None:
+    """A Hybrid that was killed has left its folder."""
+    for folder in home.glob("*-*"):
+        if (owner := folder.name.partition("-")[0]).isdecimal() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(folder, ignore_errors=True)
