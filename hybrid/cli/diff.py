@@ -9,32 +9,32 @@ import typer
 
 from hybrid.cli.errors import refuse
 
-_NO_FILE = ("/dev/null", os.devnull)  # git writes the first on every system
-
 
 def diff(
-    files: Annotated[list[str], typer.Argument(metavar="A B", help="Two .glb or .gltf files.")],
+    files: Annotated[
+        list[str], typer.Argument(metavar="A B", help="Two .tscn, .tres, project.godot, .glb or .gltf files.")
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print the changes as JSON.")] = False,
     markdown: Annotated[
-        bool, typer.Option("--markdown", help="Print Markdown for a pull request, and draw its picture.")
+        bool,
+        typer.Option("--markdown", help="Print Markdown for a pull request. For glTF, draw its picture."),
     ] = False,
     picture: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE.png", help="Draw before and after. With --markdown, by default NAME-diff.png."
+            metavar="FILE.png", help="glTF: draw before and after. With --markdown, by default NAME-diff.png."
         ),
     ] = None,
     assets: Annotated[
-        list[Path] | None, typer.Option(metavar="DIR", help="Another folder that holds the files' textures.")
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="glTF: another folder that holds the files' textures."),
     ] = None,
 ) -> None:
-    """Show the objects that were added, changed and removed between two scene files.
+    """Show the nodes or objects that were added, changed and removed between two scene files.
 
-    With one file, list its objects. It also works as git's diff driver, as `command` or as `textconv`.
+    With one file, list what it holds. It also works as git's diff driver, as `command` or as `textconv`.
     """
-    from hybrid.editor import SceneError
-    from hybrid.editor.patches import report, versions
-    from hybrid.editor.render.picture import preview
+    from hybrid.history.differences import UnreadableError, compare_files, outline
 
     if as_json and markdown:
         refuse("choose --json or --markdown")
@@ -44,28 +44,28 @@ def diff(
     from_git = len(files) in (7, 9)
     if not from_git and len(files) != 2 and (len(files) > 2 or as_json or markdown or picture):
         refuse(f"give two scene files to compare, not {len(files)}")
-    place, sides = (Path(files[0]), [files[1], files[4]]) if from_git else (None, files)
+    place, sides = (files[0], [files[1], files[4]]) if from_git else ("", files)
     try:
-        scenes = [
-            versions.read_version(None if s in _NO_FILE else Path(s), place, assets or []) for s in sides
-        ]
-        if len(scenes) == 1:
-            return typer.echo(report.listing(scenes[0]))
-        comparison = versions.compare(*scenes)
-    except SceneError as error:
-        if from_git:  # a failure would end the diff of all the other files too
-            return typer.echo(f"{place}: {error}")
+        if len(sides) == 1:
+            return typer.echo(outline(sides[0], assets or []))
+        difference = compare_files(sides[0], sides[1], place, assets or [])
+    except UnreadableError as error:
+        # A failure would end git's diff of all the other files too. As `textconv`, only git's variable tells.
+        if from_git or (len(sides) == 1 and "GIT_EXEC_PATH" in os.environ):
+            return typer.echo(f"{place}: " * (place not in str(error)) + f"{error}\n{error.plain}".rstrip())
         refuse(error)
-    title = place or Path(sides[1])
-    if markdown and comparison.changes and not picture:
+    title = Path(place or sides[1])
+    if markdown and difference.wants_picture and not picture:
         picture = Path(f"{title.stem}-diff.png")
     if picture:
-        write_picture(picture, preview(comparison.before, comparison.after, comparison.changes))
+        write_picture(
+            picture, difference.picture() or refuse("only Godot can draw this: see `hybrid report`")
+        )
     if as_json:
-        return typer.echo(json.dumps(report.as_json(comparison)))
+        return typer.echo(json.dumps(difference.as_json()))
     if markdown:
-        return typer.echo(report.as_markdown(comparison, title.name, picture.as_posix() if picture else None))
-    return typer.echo(f"{place}: " * from_git + report.as_text(comparison))
+        return typer.echo(difference.as_markdown(title.name, picture.as_posix() if picture else None))
+    return typer.echo(f"{place}: " * from_git + difference.as_text())
 
 
 def write_picture(path: Path, picture: bytes) -> None:

@@ -1,11 +1,10 @@
 """Runs as text for a terminal, and as Markdown for a pull request."""
 
 import json
-import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from urllib.parse import quote
 
+from hybrid.changes.markdown import fenced, folded, image, text
 from hybrid.history.records import REVERT, CallRecord, Details, Entry
 
 _LANGUAGES = {"python": "Python", "csharp": "C#", "json": "direct call", REVERT: "revert"}
@@ -104,7 +103,7 @@ def lasting(entries: Sequence[Entry]) -> list[Entry]:
         if entry.status == "done"
         and not entry.reverted_by
         and entry.reverts not in ids
-        and (entry.totals() or (entry.call_count and not entry.scene))
+        and entry.acted
     ]
 
 
@@ -114,30 +113,12 @@ def markdown(runs: Sequence[tuple[Entry, Details]], pictures: Mapping[int, str])
     for entry, details in runs:
         totals = [f"{total:,} {kind}" for kind, total in entry.totals().items()]
         facts = [f"Run {entry.id}", _when(entry), entry.client, _count(entry.call_count, "call"), *totals]
-        blocks += [f"### {_escaped(entry.title)}", " · ".join(_escaped(fact) for fact in facts if fact)]
+        blocks += [f"### {text(entry.title)}", " · ".join(text(fact) for fact in facts if fact)]
         if entry.id in pictures:
-            blocks.append(f"![Before and after run {entry.id}]({quote(pictures[entry.id])})")
+            blocks.append(image(f"Before and after run {entry.id}", pictures[entry.id]))
         if changes := _changes(entry, details, _MOST_CHANGES):
-            blocks.append(_fenced("\n".join(changes), "diff"))
+            blocks.append(fenced("\n".join(changes), "diff"))
         if details.code:
-            summary = f"<summary>The {_LANGUAGES[entry.language]} script</summary>"
-            blocks += [f"<details>{summary}", _fenced(details.code.rstrip(), entry.language), "</details>"]
+            script = fenced(details.code.rstrip(), entry.language)
+            blocks.append(folded(f"The {_LANGUAGES[entry.language]} script", script))
     return "\n\n".join(blocks) + "\n"
-
-
-def _escaped(text: str) -> str:
-    """Plain words stay as they are. Others go into a code span, where no mention or link comes alive."""
-    text = " ".join(text.split())
-    if re.fullmatch(r"(?:[^\W_]|[ ,'()-]|(?<=\w)_(?=[^\W_])|[.:](?![^\d ]))*", text):
-        return text
-    fence = _fence(text, 1)
-    return f"{fence} {text} {fence}"
-
-
-def _fenced(text: str, language: str) -> str:
-    fence = _fence(text, 3)
-    return f"{fence}{language}\n{text}\n{fence}"
-
-
-def _fence(text: str, shortest: int) -> str:
-    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -6,12 +6,22 @@ Resources are compared by what they hold, so ids that were renumbered make no di
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any
 
 from hybrid.changes.changeset import Change
 from hybrid.sources.attach.godot.scenes import pieces, values
-from hybrid.sources.attach.godot.scenes.document import INTERNAL, ROOT, Document, Section, join, split
+from hybrid.sources.attach.godot.scenes.document import (
+    EXTERNAL,
+    INTERNAL,
+    ROOT,
+    Document,
+    Section,
+    join,
+    references,
+    split,
+)
 from hybrid.sources.attach.godot.scenes.matching import children, displaced, follow, match
 from hybrid.sources.attach.godot.scenes.readable import count, pose, readable
 from hybrid.sources.attach.godot.scenes.values import DICTIONARY, Call, Value
@@ -23,6 +33,7 @@ TELLING = ("type", "instance", "instance_placeholder", "groups")
 FILLED_IN = re.compile(r"layout_mode|anchors_preset|offset_\w+|grow_\w+|metadata/_.*")
 """The properties that Godot adds by itself when it lays a control out, or shows a node in the editor."""
 
+_MOST_LINES = 5
 _NOTHING = Section("node")
 
 
@@ -58,9 +69,27 @@ def compare(old: Document, new: Document, scene: str = "") -> list[Change]:
     return entries
 
 
-def listing(document: Document) -> list[Change]:
-    """All that a file holds, as if it had just been added."""
-    return compare(Document(), document)
+def outline(document: Document) -> Iterator[str]:
+    """A line for each node and each value, with no ids, so that a plain diff shows only real changes."""
+
+    def lines(name: str, section: Section, above: tuple[Section, ...]) -> Iterator[str]:
+        attributes = {key: text for key, text in section.attributes.items() if key in TELLING}
+        for key, text in (attributes | section.values).items():
+            yield f"{name}:{key} = {document.spelt(text, inner=True)}"
+            inner = [document.resources[found] for found in references(text) if found[0] == INTERNAL]
+            for number, resource in enumerate(inner):
+                if resource not in above:
+                    label = f"{name}:{key}[{number}]" if len(inner) > 1 else f"{name}:{key}"
+                    yield from lines(label, resource, (*above, resource))
+
+    for section in document.sections:
+        if section.tag in ("connection", "editable"):
+            told = (f"{key}={text}" for key, text in section.attributes.items() if "uid" not in key)
+            yield " ".join([section.tag, *told])
+        elif section.tag not in (EXTERNAL, INTERNAL):
+            yield from lines(
+                section.path if section.tag in ("node", "resource") else section.tag, section, ()
+            )
 
 
 class Comparer:
@@ -181,8 +210,22 @@ def _cells(key: str, old: "Value | None", new: "Value | None") -> Differences:
 
 
 def _told_apart(old: Any, new: Any) -> tuple[Any, Any]:
-    """Two long lists may both be shown as their length."""
-    return old, f"{new}, not all the same" if old == new and isinstance(new, str) else new
+    """Two long lists may both be shown as their length. Of a long text, only the changed lines are shown."""
+    if not (isinstance(old, str) and isinstance(new, str)):
+        return old, new
+    if old == new:
+        return old, f"{new}, not all the same"
+    sides = old.split("\n"), new.split("\n")
+    if min(map(len, sides)) <= _MOST_LINES:
+        return old, new
+    first = _alike(*sides)
+    last = _alike(sides[0][first:][::-1], sides[1][first:][::-1])
+    before, after = (f"from line {first + 1}: " + "\n".join(s[first : len(s) - last]) for s in sides)
+    return before, after
+
+
+def _alike(old: list[str], new: list[str]) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
 
 
 def _places(old: Document, new: Document, pairs: Mapping[str, str]) -> dict[str, Differences]:

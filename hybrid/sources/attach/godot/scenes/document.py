@@ -107,6 +107,16 @@ class Document:
             return self.resources.get((_TAGS[value.name], str(value.arguments[0])))
         return None
 
+    def spelt(self, text: str, *, inner: bool = False) -> str:
+        """A value with each file's path in place of its id. With `inner`, no other id is left either."""
+
+        def spell(found: re.Match[str]) -> str:
+            if found[1] == "Ext":
+                return f"ExtResource({self.resources[EXTERNAL, unquote(found[2])].attributes['path']})"
+            return "SubResource()" if found[1] and inner else found[0]
+
+        return REFERENCE.sub(spell, text) if "Resource(" in text else text
+
     def having(self, sections: Iterable[Section]) -> "Document":
         return replace(self, sections=tuple(sections))
 

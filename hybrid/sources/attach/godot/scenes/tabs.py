@@ -5,16 +5,13 @@ from typing import Any
 
 from hybrid.sources.attach.godot.scenes.comparison import Comparer
 from hybrid.sources.attach.godot.scenes.document import (
-    EXTERNAL,
     INTERNAL,
-    REFERENCE,
     ROOT,
     Document,
     Section,
     split,
 )
 from hybrid.sources.attach.godot.scenes.matching import children, follow
-from hybrid.sources.attach.godot.scenes.values import unquote
 
 _NOTHING = Section("node")
 _KIND = ("type", "instance", "instance_placeholder")
@@ -75,19 +72,7 @@ def instructions(now: Document, wanted: Document, origins: Mapping[str, str]) ->
 def _keys(now: Document, old: Section, wanted: Document, new: Section) -> list[str]:
     """The properties that differ, and "groups" if those do."""
     olds, news = (s.values | {"groups": s.attributes.get("groups", "")} for s in (old, new))
-    return [key for key in news | olds if _spelt(now, olds.get(key, "")) != _spelt(wanted, news.get(key, ""))]
-
-
-def _spelt(document: Document, text: str) -> str:
-    """With each file's path in place of its id."""
-    if "ExtResource(" not in text:
-        return text
-    return REFERENCE.sub(
-        lambda found: (
-            document.resources[EXTERNAL, unquote(found[2])].get("path") if found[1] == "Ext" else found[0]
-        ),
-        text,
-    )
+    return [key for key in news | olds if now.spelt(olds.get(key, "")) != wanted.spelt(news.get(key, ""))]
 
 
 def _links(document: Document, ends: Mapping[str, str]) -> dict[tuple[str, ...], dict[str, str]]:
