@@ -82,6 +82,7 @@ class Sandbox:
                     outcome = contextvars.Context().run(self._run, script, text, activity)
                 finally:
                     activity.take_pending_interrupt()
+                outcome = replace(outcome, unrestorable=self._before.unrestorable)
                 return self._with_state(outcome, port, had_own_state) if uses_state else outcome
         finally:
             self._state.clear()

@@ -47,6 +47,7 @@ def finished_message(outcome: Outcome) -> run_pb2.Finished:
         preview=encodable(outcome.preview),
         unparsed=outcome.unparsed,
         notes=map(encodable, outcome.notes),
+        unrestorable=outcome.unrestorable,
     )
 
 
@@ -59,4 +60,5 @@ def read_outcome(message: run_pb2.Finished) -> Outcome:
         message.preview,
         message.unparsed,
         tuple(message.notes),
+        tuple(message.unrestorable),
     )

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from hybrid import Executor, Limits, Registry
-from hybrid.catalog.registry import contents_of
 from hybrid.csharp.client.bindings import bindings_source
 from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.pool import hosts
@@ -141,7 +140,7 @@ def test_descriptions_never_reach_the_source():
         registry.add_schema(
             {"name": "t", "description": text, "inputSchema": schema, "outputSchema": schema}, dict
         )
-        return bindings_source(contents_of(registry).catalog())
+        return bindings_source(registry.catalog())
 
     assert source(AWKWARD) == source("plain")
 
@@ -212,7 +211,7 @@ def test_compiling_for_another_process(sdk, world, tmp_path):
     framework = sorted(sdk.references.glob("*.dll"))
     build.compile_csharp(sdk, library, [source], framework)
     references = [*map(str, framework), str(library), str(build.build_host(sdk) / build.RUNTIME_ASSEMBLY)]
-    catalog = contents_of(world.registry).catalog()
+    catalog = world.registry.catalog()
     start = start_message("return Random.Six + new Random(1).Next() + Find().Total;", b"", Limits())
 
     with hosts.borrow(Limits().memory_mb) as host:

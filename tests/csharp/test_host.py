@@ -11,7 +11,6 @@ import psutil
 import pytest
 
 from hybrid import Executor, Limits, Registry
-from hybrid.catalog.registry import contents_of
 from hybrid.csharp.client import connection, engine
 from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.pool import hosts
@@ -107,7 +106,7 @@ def test_on_loopback_only_the_secret_gets_in(sdk, monkeypatch, tmp_path):
                     with pytest.raises(grpc.RpcError) as refusal:
                         stranger.unary_unary(f"/{SERVICE}/{method}")(b"", metadata=metadata, timeout=20)
                     assert refusal.value.code() == grpc.StatusCode.UNAUTHENTICATED
-        assert host.bind(Compilation.of(contents_of(Registry()).catalog())) == b""
+        assert host.bind(Compilation.of(Registry().catalog())) == b""
     finally:
         host.close()
 

@@ -88,6 +88,16 @@ def test_what_lies_inside_a_variable_goes_back(executor, kind):
     assert executor.run(look).value == [1]
 
 
+def test_the_result_names_the_variables_that_cannot_go_back(executor):
+    earlier = "steps = {'a': iter([1])}; unused = iter([]); ids = [1]; rows = [[n] for n in range(60_000)]"
+    assert executor.run(earlier).ok
+    text = executor.run("next(steps['a']); ids.append(2); rows.clear(); 1 / 0").text
+    assert "could not be put back, and may have changed: steps, rows." in text
+    assert "with variables" not in text
+    assert executor.run("[ids, len(rows)]").value == [[1], 60_000]
+    assert "Rolled back, with variables and state." in executor.run("place('a'); ids.clear(); 1 / 0").text
+
+
 @pytest.mark.parametrize("way", WAYS_TO_STATE)
 def test_state_is_there_however_it_is_reached(executor, way):
     earlier, change = WAYS_TO_STATE[way]
