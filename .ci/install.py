@@ -42,11 +42,11 @@ def check_editors(command: Path, folder: Path) -> None:
     (project / "project.godot").write_text("config_version=5\n", encoding="utf-8")
     homes = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "XDG_CONFIG_HOME"), str(folder / "home"))
     env = os.environ | homes | {"HYBRID_DATA_DIR": str(folder / "data")}
-    subprocess.run([command, "init", "--yes", "--client", "claude-code"], cwd=project, env=env, check=True)
+    subprocess.run([command, "init", "--yes", "--client", "cursor"], cwd=project, env=env, check=True)
     if not os.environ.get("HYBRID_GODOT"):
         print("HYBRID_GODOT is not set, so no script was run in Godot.")
         return
-    entry = json.loads((project / ".mcp.json").read_bytes())["mcpServers"]["hybrid"]
+    entry = json.loads((project / ".cursor/mcp.json").read_bytes())["mcpServers"]["hybrid"]
     if not Path(entry["command"]).is_relative_to(command.parent):
         raise SystemExit(f"the entry starts {entry['command']}, which is not the installed Hybrid")
     server = StdioServerParameters(command=entry["command"], args=[*entry["args"], "--launch"], env=env)

@@ -18,10 +18,10 @@ from typer.core import TyperGroup
 
 from hybrid.cli.flags import SourceFlags
 from hybrid.cli.settings import defaults_for
-from hybrid.project.clients import Client, command_of, known_clients, project_of
 from hybrid.project.folder import SETTINGS_FILE, find_project
 from hybrid.project.settings import SettingsError
-from hybrid.project.starter import recognise
+from hybrid.setup.clients import Client, command_of, known_clients, project_of
+from hybrid.setup.starter import recognise
 
 if TYPE_CHECKING:
     from hybrid.csharp.sdk.toolchain import Sdk
@@ -89,8 +89,9 @@ def _check_project(context: typer.Context, project: Path | None) -> Iterator[Fin
 
 
 def _check_client(client: Client, project: Path) -> Iterator[Finding]:
-    from hybrid.project.entries import editor_servers, servers_in
-    from hybrid.project.plan import Plan, cause
+    from hybrid.setup.entries import servers_in
+    from hybrid.setup.moving import editor_servers
+    from hybrid.setup.plan import Plan, cause
 
     files, init, found = Plan(), f"`hybrid init --client {client.name}`", False
     for place in client.lists:
@@ -176,11 +177,11 @@ def _check_source(label: str, flags: SourceFlags, remedy: str) -> Iterator[Findi
 
 
 def _check_editor_files(project: Path) -> Iterator[Finding]:
-    from hybrid.cli.init import install_in_editor
-    from hybrid.project.plan import Plan
+    from hybrid.setup.addons import plan_addon
+    from hybrid.setup.plan import Plan
 
     try:
-        install_in_editor(plan := Plan(), project, recognise(project))
+        plan_addon(plan := Plan(), project, recognise(project))
     except (OSError, ValueError) as error:
         yield Finding("Editor", error, "Correct that file, and run `hybrid init`.")
     if plan.changes:

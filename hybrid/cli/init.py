@@ -2,12 +2,8 @@
 
 import dataclasses
 import os
-import shlex
-import subprocess
-import tempfile
-import textwrap
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,15 +11,9 @@ import typer
 from typer import Argument, Option
 
 from hybrid.cli.errors import refuse
-from hybrid.cli.install import wanted_files
-from hybrid.project import starter
-from hybrid.project.clients import Client, Entry, known_clients
-from hybrid.project.folder import PRIVATE_FOLDER, SERVERS_FILE, SETTINGS_FILE, private_folder
-from hybrid.project.settings import SettingsFile
 
 if TYPE_CHECKING:
-    from hybrid.project.entries import EditorServer
-    from hybrid.project.plan import Plan
+    from hybrid.setup.plan import Plan
 
 _CLIENTS = "claude-code, claude-desktop, cursor, vscode, codex, gemini or opencode"
 _KINDS = {
@@ -31,10 +21,6 @@ _KINDS = {
     "unity": "a Unity project",
     "models": "a folder of models",
     "plain": "a folder with no Godot or Unity project",
-}
-_OPEN_THE_EDITOR = {
-    "godot": "Open the project in Godot, or reload it if it is open.",
-    "unity": "Open the project in Unity, and choose Tools > Hybrid > Run Self-Test.",
 }
 
 
@@ -54,17 +40,9 @@ def init(
     project = project.expanduser().resolve()
     if undo and (client or everywhere):
         refuse("--undo puts everything back, so it takes no --client or --global")
-    if not (undo or project.is_dir()):
-        refuse(f"{project} is not a folder")
-    if project == Path.home().resolve():
-        refuse("this is your home folder. Run `hybrid init` in a project, or name one: hybrid init DIR")
     dialogue = _Dialogue(project, yes, dry_run)
     try:
-        plan = (
-            _undo(project, dialogue)
-            if undo
-            else _set_up(project, _choose(project, client, everywhere), dialogue)
-        )
+        plan = _undo(dialogue) if undo else _set_up(dialogue, client or (), everywhere)
     except (OSError, ValueError) as error:
         refuse(error)
     raise typer.Exit(1 if plan.failures else 0)
@@ -96,7 +74,6 @@ class _Dialogue:
         if not groups:
             typer.echo("Nothing was changed." if plan.failures else if_empty)
         elif not self.dry_run and self.agrees("Make these changes?"):
-            plan.check_unchanged()
             return True
         else:
             typer.echo("Nothing was changed.")
@@ -114,104 +91,25 @@ class _Dialogue:
         ]
 
 
-def _choose(project: Path, names: Sequence[str] | None, everywhere: bool) -> list[Client]:
-    clients = [
-        known for known in known_clients(project) if (known.name in names if names else known.is_installed)
-    ]
-    if unknown := set(names or ()) - {known.name for known in clients}:
-        refuse(f"--client must be {_CLIENTS}, not {min(unknown)!r}")
-    if everywhere:
-        return [dataclasses.replace(known, lists=known.lists[::-1]) for known in clients]
-    return clients
+def _set_up(dialogue: _Dialogue, clients: Sequence[str], everywhere: bool) -> "Plan":
+    from hybrid.setup.initialising import SetUp
+
+    set_up = SetUp(dialogue.project, clients, everywhere, dialogue.agrees)
+    typer.echo(f"{dialogue.project} is {_KINDS[set_up.kind]}.")
+    typer.echo(f"A client starts Hybrid with: {set_up.command}\n")
+    if dialogue.approves(set_up.plan, if_empty="Everything is already set up."):
+        set_up.apply()
+        typer.echo(f"\nDone. `hybrid init --undo` puts it all back, from {set_up.backup_folder}\nNext:")
+        for step in set_up.next_steps:
+            typer.echo(f"  - {step}")
+    return set_up.plan
 
 
-def _set_up(project: Path, clients: Sequence[Client], dialogue: _Dialogue) -> "Plan":
-    from hybrid.project.backups import Backups
-    from hybrid.project.entries import Entries, serve_command
-    from hybrid.project.plan import Plan
+def _undo(dialogue: _Dialogue) -> "Plan":
+    from hybrid.setup.initialising import Undo
 
-    plan, kind, settings, backups = (
-        Plan(),
-        starter.recognise(project),
-        SettingsFile(project),
-        Backups(project),
-    )
-    typer.echo(f"{project} is {_KINDS[kind]}.")
-
-    def should_move(server: "EditorServer") -> bool:
-        if not server.is_for(kind):
-            return False
-        if "mcp" in settings.values:
-            raise ValueError(f"{SETTINGS_FILE} names its own file of servers, {settings.values['mcp']}")
-        return dialogue.agrees(f"Move the server {server.name!r} from {server.place.path} behind Hybrid?")
-
-    install_in_editor(plan, project, kind)
-    entries = Entries(plan, project)
-    reached = entries.add(clients, should_move)
-    has_servers = plan.read(project / PRIVATE_FOLDER / SERVERS_FILE) is not None
-    if not settings.path.exists():
-        _write_settings(plan, project, starter.starter_settings(kind, has_servers=has_servers))
-    elif kind in _OPEN_THE_EDITOR and "attach" not in settings.values:
-        plan.notes.append(f'{SETTINGS_FILE} is kept as it is. To work in the editor, add attach = "." to it.')
-    _ask_before_code(plan, settings, entries.moved)
-    if not clients:
-        plan.notes.append("No MCP client was found. Name one with --client, or give yours the command above.")
-    command = serve_command(project)
-    quoted = subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
-    typer.echo(f"A client starts Hybrid with: {quoted}\n")
-    if dialogue.approves(plan, if_empty="Everything is already set up."):
-        backups.add(plan)
-        if has_servers:
-            private_folder(project)
-        plan.apply()
-        steps = [
-            _OPEN_THE_EDITOR.get(kind),
-            *(client.next_step for client in reached),
-            "Run `hybrid doctor` to check it all, and to set up C#.",
-        ]
-        typer.echo(f"\nDone. `hybrid init --undo` puts it all back, from {backups.folder}\nNext:")
-        typer.echo(textwrap.indent("\n".join(filter(None, steps)), "  - "))
-    return plan
-
-
-def _undo(project: Path, dialogue: _Dialogue) -> "Plan":
-    from hybrid.project.backups import Backups
-
-    backups = Backups(project)
-    plan = backups.plan_undo()
-    if dialogue.approves(plan, if_empty=f"There is nothing to put back for {project}."):
-        plan.apply()
-        backups.finish_undo()
+    undo = Undo(dialogue.project)
+    if dialogue.approves(undo.plan, if_empty=f"There is nothing to put back for {dialogue.project}."):
+        undo.apply()
         typer.echo("Done.")
-    return plan
-
-
-def install_in_editor(plan: "Plan", project: Path, kind: starter.Kind) -> None:
-    if kind == "godot" or kind == "unity":
-        for path, content in wanted_files(kind, project).items():
-            plan.write(path, content, "Hybrid's add-on for the editor")
-
-
-def _write_settings(plan: "Plan", project: Path, text: str) -> None:
-    plan.write(project / SETTINGS_FILE, text.encode(), "the project's settings")
-    if starter.SCENE_FILE in text and not (project / starter.SCENE_FILE).exists():
-        from hybrid.editor import Editor
-
-        with tempfile.TemporaryDirectory() as folder:
-            Editor().save(empty := Path(folder, starter.SCENE_FILE))
-            plan.write(
-                project / starter.SCENE_FILE, empty.read_bytes(), "an empty scene for the built-in editor"
-            )
-
-
-def _ask_before_code(plan: "Plan", settings: SettingsFile, servers: Mapping[str, Entry]) -> None:
-    """A client's own prompts do not see the calls inside a script, so Hybrid must ask in their place."""
-    from hybrid.project.documents import with_value
-    from hybrid.sources.mcp.profiles import code_rules
-
-    old = plan.value_at(settings.path, ("ask",)) or []
-    old = old if isinstance(old, list) else [old]
-    rules = (rule for name, entry in servers.items() for rule in code_rules(name, entry) or ["*execute*"])
-    if new := [rule for rule in dict.fromkeys(rules) if rule not in old]:
-        edited = with_value(settings.path, plan.read(settings.path), ["ask"], [*old, *new])
-        plan.write(settings.path, edited, f"ask before calling {', '.join(new)}")
+    return undo.plan

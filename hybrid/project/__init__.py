@@ -1,1 +1,1 @@
-"""A user's project: its `hybrid.toml`, its private folder, and setting it up for editors and MCP clients."""
+"""A user's project: its `hybrid.toml`, its private folder, and the text files that people edit."""

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybrid.project import documents
+from hybrid.setup import documents
 
 _TEXT = st.text('ab"\\/*,{}é\n', max_size=4)
 _OBJECTS = st.dictionaries(_TEXT, st.dictionaries(_TEXT, st.lists(_TEXT, max_size=2), max_size=3), max_size=3)

@@ -1,18 +1,18 @@
 """A client starts the entry that `hybrid init` wrote, with no PATH and outside the project."""
 
 import asyncio
-import json
 import shutil
 
 from mcp import Client, StdioServerParameters
 
 from hybrid import Editor, Executor
 from tests.godot.editors import TEMPLATE, GodotEditor, find_godot
+from tests.project.files import place_of, servers_at
 from tests.support import require
 
 
 def run_through_entry(project, code):
-    entry = json.loads((project / ".mcp.json").read_bytes())["mcpServers"]["hybrid"]
+    entry = servers_at(place_of(project, "claude-code"))["hybrid"]
     env = entry["env"] | {"PATH": ""}
     server = StdioServerParameters(command=entry["command"], args=entry["args"], env=env, cwd=project.parent)
 

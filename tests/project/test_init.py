@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from hybrid.project import documents
-from hybrid.project.clients import command_of, known_clients, project_of
+from hybrid.setup.clients import command_of, project_of
 from hybrid.sources.mcp.config import read_config
+from tests.project.files import moved, place_of, servers_at, tree, write
 
 SECRET = "sk-very-secret"
 JSON = """\
@@ -56,33 +56,12 @@ def no_client_on_the_path(monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda name: None)
 
 
-def place_of(project, name, index=0):
-    return next(client for client in known_clients(project) if client.name == name).lists[index]
-
-
-def write(path, content):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-
-
-def servers_at(place):
-    return documents.value_at(documents.parse(place.path, place.path.read_bytes()), place.keys)
-
-
-def moved(project):
-    return json.loads((project / ".hybrid" / "servers.json").read_bytes())["mcpServers"]
-
-
-def tree(*folders):
-    return {path: path.is_file() and path.read_bytes() for folder in folders for path in folder.rglob("*")}
-
-
 @pytest.mark.parametrize(
     ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
 )
 @pytest.mark.parametrize("name", NAMES)
 def test_init_keeps_all_else_and_undo_restores_every_byte(hybrid, project, home, name, encoding, newline):
-    place = place_of(project, name)
+    place = place_of(project, name, -1 if name == "claude-code" else 0)
     text = TOML if name == "codex" else JSON.replace("KEY", place.keys[0])
     write(place.path, text.replace("\n", newline).encode(encoding))
     before = tree(project, home)
@@ -91,7 +70,7 @@ def test_init_keeps_all_else_and_undo_restores_every_byte(hybrid, project, home,
     assert tree(project, home) == before
     hybrid("init", "--yes")
 
-    listed = servers_at(place)
+    listed = servers_at(place) | servers_at(place_of(project, name))
     assert list(listed) == ["github", "hybrid"]
     assert project_of(listed["hybrid"]) == project
     assert Path(command_of(listed["hybrid"])[0]).is_absolute()
@@ -124,12 +103,16 @@ def test_each_client_gets_its_own_file_and_time_limit(hybrid, project, home):
         name: entry.get("timeout") for name, entry in entries.items() if "timeout" in entry
     } == dict.fromkeys(["claude-code", "gemini", "opencode"], 3_600_000)
     assert entries["codex"]["tool_timeout_sec"] == 3600
+    assert entries["codex"]["omit_tools_from"] == ["code_mode", "deferred"]
+    assert entries["opencode"]["codemode"] is False
     for file in (
-        ".mcp.json",
+        ".claude/skills/hybrid/SKILL.md",
+        ".agents/skills/hybrid/SKILL.md",
+        ".codex/config.toml",
         ".cursor/mcp.json",
         ".vscode/mcp.json",
         ".gemini/settings.json",
-        "opencode.json",
+        ".opencode/opencode.json",
     ):
         assert (project / file).is_file()
     hybrid("init", "--undo", "--yes")
@@ -176,15 +159,16 @@ def test_the_first_init_keeps_its_own_rules_when_a_server_moves(hybrid, project)
     write(project / "project.godot", b"config_version=5\n")
     write(project / ".mcp.json", {"mcpServers": {"blender": {"command": "uvx", "args": ["mcp-for-blender"]}}})
     hybrid("init", "--yes")
-    asked = tomllib.loads((project / "hybrid.toml").read_text())["ask"]
-    assert asked == ["write_file", "call_method", "execute_blender_code"]
+    settings = tomllib.loads((project / "hybrid.toml").read_text())
+    assert settings["ask"] == ["execute_blender_code"]
+    assert settings["review-code"] and settings["autosave"] and (project / settings["tests"]).is_dir()
 
 
 def test_servers_stay_if_the_project_names_its_own_file_of_them(hybrid, project):
     write(project / "hybrid.toml", b'mcp = "tracked.json"')
     write(project / ".mcp.json", {"mcpServers": {"blender": {"command": "b"}}})
     assert "names its own file of servers" in hybrid("init", "--yes")
-    assert "blender" in servers_at(place_of(project, "claude-code"))
+    assert "blender" in servers_at(place_of(project, "claude-code", 1))
 
 
 def test_it_asks_before_moving_and_before_writing(hybrid, project, home):
@@ -194,13 +178,16 @@ def test_it_asks_before_moving_and_before_writing(hybrid, project, home):
     assert "pass --yes" in hybrid("init", answers="", status=2)
     assert tree(project, home) == before
     hybrid("init", answers="n\ny\n")
-    assert list(servers_at(place_of(project, "claude-code"))) == ["blender", "hybrid"]
+    assert [list(servers_at(place_of(project, "claude-code", n))) for n in (0, 1)] == [
+        ["hybrid"],
+        ["blender"],
+    ]
 
 
-def test_a_file_that_is_saved_while_the_user_reads_is_not_overwritten(hybrid, project, monkeypatch):
-    monkeypatch.setattr("typer.confirm", lambda *_, **__: write(project / ".mcp.json", {"new": 1}) or True)
+def test_a_file_that_is_saved_while_the_user_reads_is_not_overwritten(hybrid, project, home, monkeypatch):
+    monkeypatch.setattr("typer.confirm", lambda *_, **__: write(home / ".claude.json", {"new": 1}) or True)
     assert "just been changed" in hybrid("init", "--client", "claude-code", status=2)
-    assert [path.name for path in project.iterdir()] == [".mcp.json"]
+    assert tree(project, home) == {home / ".claude.json": b'{"new": 1}'}
 
 
 @pytest.mark.parametrize(
@@ -224,8 +211,8 @@ def test_a_file_that_cannot_be_parsed_is_left_alone(hybrid, project, name, conte
 
 
 def test_a_server_that_cannot_be_removed_is_not_copied(hybrid, project, home):
-    write(home / ".claude.json", {"mcpServers": {"blender": {"command": "b"}}})
-    (home / ".claude.json").chmod(0o400)
+    write(home / ".cursor/mcp.json", {"mcpServers": {"blender": {"command": "b"}}})
+    (home / ".cursor/mcp.json").chmod(0o400)
     assert "it is read-only" in hybrid("init", "--yes")
     assert not (project / ".hybrid").exists()
 
@@ -234,10 +221,10 @@ def test_a_server_that_cannot_be_removed_is_not_copied(hybrid, project, home):
 def test_a_linked_private_file_stays_linked_and_private(hybrid, project, home):
     write(real := home / "dotfiles" / "mcp.json", {})
     real.chmod(0o600)
-    (project / ".mcp.json").symlink_to(real)
+    (home / ".claude.json").symlink_to(real)
     hybrid("init", "--yes")
     assert "hybrid" in real.read_text() and real.stat().st_mode & 0o777 == 0o600
-    assert (project / ".mcp.json").is_symlink()
+    assert (home / ".claude.json").is_symlink()
 
 
 def test_only_this_projects_editor_servers_move(hybrid, project, home):
@@ -287,7 +274,7 @@ def test_a_moved_server_keeps_its_meaning_and_its_variables(hybrid, project, hom
 def test_undo_keeps_what_was_edited_since(hybrid, project):
     write(project / ".mcp.json", {"mcpServers": {"blender": {"command": "b"}}})
     hybrid("init", "--yes")
-    place = place_of(project, "claude-code")
+    place = place_of(project, "claude-code", 1)
     write(place.path, {"mcpServers": servers_at(place) | {"new": {"command": "n"}}})
     (project / "hybrid.toml").write_text("max-calls = 5")
     assert "hybrid.toml is left alone" in hybrid("init", "--undo", "--yes")
@@ -344,3 +331,56 @@ def test_a_unity_project_gets_the_package_without_stale_files(hybrid, project):
 
 def test_the_home_folder_is_no_project(hybrid, home):
     assert "your home folder" in hybrid("init", home, "--yes", status=2)
+
+
+@pytest.mark.parametrize(
+    ("file", "key", "entry", "edit", "expected"),
+    [
+        (
+            ".mcp.json",
+            "mcpServers",
+            {"command": "b"},
+            {"env": {"A": "new"}},
+            {"command": "b", "env": {"A": "new"}},
+        ),
+        (
+            "opencode.json",
+            "mcp",
+            {"type": "local", "command": ["b", "1"], "environment": {"A": "old"}},
+            {"args": ["2"], "env": {"A": "new"}},
+            {"type": "local", "command": ["b", "2"], "environment": {"A": "new"}},
+        ),
+        (".mcp.json", "mcpServers", {"command": "b"}, {"effects": {"look": "read"}}, {"command": "b"}),
+    ],
+)
+def test_undo_keeps_the_edits_of_a_moved_server(hybrid, project, file, key, entry, edit, expected):
+    write(project / file, {key: {"blender": entry}})
+    hybrid("init", "--yes")
+    edited = {"blender": moved(project)["blender"] | edit}
+    write(project / ".hybrid/servers.json", {"mcpServers": edited})
+    said = hybrid("init", "--undo", "--yes")
+    assert json.loads((project / file).read_bytes())[key] == {"blender": expected}
+    if expected == entry:  # the client has no such key
+        assert moved(project) == edited and "Your own version of 'blender' stays" in said
+    else:
+        assert moved(project) == {}
+
+
+@pytest.mark.parametrize("others", [b"", b'"res://addons/a/plugin.cfg"'])
+def test_undo_switches_the_plugin_off_after_other_settings_have_changed(hybrid, project, others):
+    before = b"config_version=5\r\n[editor_plugins]\r\nenabled=PackedStringArray(%s)\r\n" % others
+    write(settings := project / "project.godot", before)
+    hybrid("init", "--yes")
+    later = b"[display]\r\nwindow/size/viewport_width=640\r\n"
+    write(settings, settings.read_bytes() + later)
+    write(project / "addons/hybrid/plugin.gd.uid", b"uid://made-by-godot")
+    hybrid("init", "--undo", "--yes")
+    assert tree(project) == {settings: before + later}
+
+
+def test_a_project_of_an_old_godot_gets_a_clear_message(hybrid, project):
+    write(project / "project.godot", b'[application]\nconfig/features=PackedStringArray("4.3", "Mobile")\n')
+    before = tree(project)
+    assert "saved by Godot 4.3, and Hybrid's plug-in needs 4.5" in hybrid("init", "--yes", status=2)
+    assert tree(project) == before
+    assert "saved by Godot 4.3" in hybrid("install", "godot", project)

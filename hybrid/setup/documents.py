@@ -1,13 +1,15 @@
 """A client's settings file, in either format, as bytes in and bytes out."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from hybrid.project import jsonc, toml
+from hybrid.project import jsonc
 from hybrid.project.text import decode, rewrite
+from hybrid.setup import toml
 
 
 def parse(path: Path, raw: bytes | None) -> dict[str, Any]:
@@ -42,6 +44,11 @@ def with_value(path: Path, raw: bytes | None, keys: Sequence[str], value: object
         if _without_empty_tables(parse(path, edited)) == _without_empty_tables(expected):
             return edited
     raise ValueError(f"{'.'.join(keys)} is given twice, or in a way that Hybrid cannot edit safely")
+
+
+def is_empty(raw: bytes | None, keys: Sequence[str]) -> bool:
+    """Whether it holds nothing but an empty list of servers, not even a comment."""
+    return set(re.findall(r"\w+", decode(raw or b""))) <= set(keys)
 
 
 def _format(path: Path) -> ModuleType:

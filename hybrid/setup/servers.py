@@ -5,7 +5,7 @@ import os
 import re
 from typing import Any
 
-from hybrid.project.clients import Entry, command_of, project_of
+from hybrid.setup.clients import Entry, command_of, project_of
 
 _EDITOR = re.compile(r"(?<!comm)(?<!opport)unity(?![-_ ]?catalog)|godot|unreal|blender", re.IGNORECASE)
 _OTHER_NAMES = {
@@ -13,7 +13,7 @@ _OTHER_NAMES = {
     "http_headers": "headers",
     "enabled_tools": "includeTools",
     "disabled_tools": "excludeTools",
-    "tool_timeout_sec": "timeout",
+    "tool_timeout_sec": "timeoutSeconds",
 }
 _ESSENTIAL = ("env", "headers", "cwd", "includeTools", "excludeTools")
 _REFERENCES = {"opencode": r"\{env:(\w+)\}", "gemini": r"\$(\w+)"}
@@ -48,6 +48,8 @@ def portable(client: str, entry: Entry) -> Entry:
         moved["command"], *moved["args"] = command
     if moved.get("type") in ("local", "remote"):
         del moved["type"]
+    if isinstance(limits := moved.get("timeout"), dict):  # OpenCode 2 has one for each stage
+        moved["timeout"] = limits.get("execution")
     for name in moved.pop("env_vars", ()):
         moved.setdefault("env", {}).setdefault(str(name), f"${{{name}:-}}")
     for header, name in moved.pop("env_http_headers", {}).items():
@@ -55,6 +57,24 @@ def portable(client: str, entry: Entry) -> Entry:
     if name := moved.pop("bearer_token_env_var", None):
         moved.setdefault("headers", {})["Authorization"] = f"Bearer ${{{name}}}"
     return moved
+
+
+def native(client: str, original: Entry, edited: Entry) -> Entry | None:
+    """The client's `original` entry with the edits of its portable form. None if one would be lost."""
+    before, entry = portable(client, original), dict(original)
+    own_names = {common: own for own, common in _OTHER_NAMES.items() if own in original}
+    for key in (key for key in before | edited if before.get(key) != edited.get(key)):
+        # A new key, or our way to name a variable, may mean nothing to the client.
+        is_new = key not in before and (key != "env" or client == "opencode")
+        if is_new or (client in ("codex", "opencode") and "${" in json.dumps(edited.get(key))):
+            return None
+        if key in ("command", "args") and isinstance(original.get("command"), list):
+            entry["command"] = command_of(edited)
+        elif key in edited:
+            entry[own_names.get(key, key)] = edited[key]
+        else:
+            entry.pop(own_names.get(key, key), None)
+    return entry if portable(client, entry) == edited else None
 
 
 def is_same(one: Entry, other: Entry) -> bool:

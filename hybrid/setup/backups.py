@@ -12,9 +12,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from hybrid.project import documents
 from hybrid.project.folder import PRIVATE_FOLDER, data_folder, private_folder
-from hybrid.project.plan import Plan, cause, replace_file
+from hybrid.setup import documents
+from hybrid.setup.plan import Plan, cause, replace_file, with_lf
+from hybrid.sources.attach.godot import installation
 
 
 class _Step(BaseModel):
@@ -25,10 +26,12 @@ class _Step(BaseModel):
     written: str | None
     """The digest of what was written."""
     keys: list[tuple[str, ...]]
+    items: list[tuple[tuple[str, ...], str]] = []
 
 
 class _Record(BaseModel):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
+    """Version 1 had no `items`."""
     steps: list[_Step] = []
     folders: list[Path] = []
     """Those that had to be made."""
@@ -50,7 +53,7 @@ class Backups:
                 f"{self._file} is damaged, or from a newer Hybrid. The backups are beside it."
             ) from None
         self._remaining: list[_Step] = []
-        self._kept_edits = False
+        self._edited: set[Path] = set()
 
     def add(self, plan: Plan) -> None:
         """Back up what the plan is about to change."""
@@ -61,8 +64,9 @@ class Backups:
             if change.before is not None:
                 backup = f"{_digest(change.before)}-{path.name}"
                 replace_file(self.folder / backup, change.before)
+            written = _digest(change.after)
             self._record.steps.append(
-                _Step(path=path, backup=backup, written=_digest(change.after), keys=change.keys)
+                _Step(path=path, backup=backup, written=written, keys=change.keys, items=change.items)
             )
             self._record.folders += [
                 folder
@@ -71,8 +75,8 @@ class Backups:
             ]
         self._save()
 
-    def plan_undo(self) -> Plan:
-        plan = Plan()
+    def plan_undo(self, plan: Plan) -> set[Path]:
+        """Returns the files that have been edited since, and in which only Hybrid's part is taken back."""
         for step in reversed(self._record.steps):
             try:
                 self._undo(step, plan)
@@ -82,7 +86,7 @@ class Backups:
                     f"{step.path} is left alone: {cause(error)}.{backup}"
                 )
                 self._remaining.insert(0, step)
-        return plan
+        return self._edited
 
     def finish_undo(self) -> None:
         """Forget what has been undone, and remove the folders that it leaves empty."""
@@ -94,7 +98,7 @@ class Backups:
             with contextlib.suppress(OSError):
                 folder.rmdir()
         self._record.steps = self._remaining
-        if self._remaining or self._kept_edits:
+        if self._remaining or self._edited:
             self._save()
         else:
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -102,20 +106,28 @@ class Backups:
     def _undo(self, step: _Step, plan: Plan) -> None:
         original = (self.folder / step.backup).read_bytes() if step.backup else None
         current = plan.read(step.path)
-        if current == original or _digest(current) == step.written:
+        if current == original or step.written in (_digest(current), _digest(with_lf(current))):
             plan.write(step.path, original, "as it was before")
-        elif not step.keys:
-            raise ValueError("it has changed since")
-        else:
-            self._kept_edits = True
+            if original is None and step.path.suffix == ".gd":
+                plan.write(step.path.with_suffix(".gd.uid"), None, "as it was before")
+        elif step.path.name == installation.PROJECT_FILE and current and original:
+            if not installation.is_enabled_in(original):
+                reason = "Hybrid's plug-in is switched off; later edits are kept"
+                plan.write(step.path, installation.with_plugin_disabled(current), reason)
+        elif step.keys or step.items:
+            self._edited.add(step.path)
+            reason = "Hybrid's changes are taken back; later edits are kept"
+            for keys, item in step.items:
+                plan.remove_item(step.path, keys, item, reason)
             for keys in step.keys:
                 old = documents.value_at(documents.parse(step.path, original), keys)
                 if old is None or plan.value_at(step.path, keys) is None:
-                    plan.set_value(
-                        step.path, keys, old, "its servers as they were before; later edits are kept"
-                    )
+                    plan.set_value(step.path, keys, old, reason)
+        else:
+            raise ValueError("it has changed since")
 
     def _save(self) -> None:
+        self._record.version = 2
         replace_file(self._file, self._record.model_dump_json(indent=2).encode())
 
 
