@@ -82,7 +82,11 @@ def test_other_clients_habits(tmp_path):
     )
     assert (server.command, server.args) == ("npx", ["-y", "some-server"])
     assert server.env == {"A": "x # y", "B": "b", "EMPTY": "", "C": "true"}
-    assert [entry(serverUrl="http://localhost", timeout=t).timeout_seconds for t in (60, 60_000)] == [60, 60]
+    assert [entry(serverUrl="http://localhost", timeout=t).timeout_seconds for t in (60, 1000, 60_000)] == [
+        60,
+        1000,
+        60,
+    ]
     assert list(parse_config({"mcp": {"servers": {"a": {"command": "x"}}}})) == ["a"]
     assert parse_config({"a": {"command": "x", "timeout": 0}})["a"].timeout_seconds is None
 

@@ -1,5 +1,6 @@
 """Reads the file in which MCP clients list their servers."""
 
+import io
 import json
 import os
 import re
@@ -9,6 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from dotenv import dotenv_values
 from pydantic import AliasChoices, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from hybrid.project import jsonc
@@ -18,9 +20,8 @@ from hybrid.sources.mcp.knowledge import Knowledge
 from hybrid.sources.mcp.profiles import profiles
 
 _VARIABLE = re.compile(r"\$\{([^{}]+)\}")
-_ENV_LINE = re.compile(
-    r"""^\s*(?:export\s+)?(\w+)\s*=[ \t]*(?:"([^"]*)"|'([^']*)'|(.*?)(?:[ \t]+#.*)?\s*$)""", re.M
-)
+_MOST_SECONDS = 3600
+"""Clients that count `timeout` in seconds allow no more, and nobody wants so few milliseconds."""
 
 
 class ServerEntry(Knowledge):
@@ -37,6 +38,7 @@ class ServerEntry(Knowledge):
     url: str = Field("", validation_alias=AliasChoices("url", "serverUrl", "httpUrl"))
     headers: dict[str, str] = Field({})
     timeout: float | None = Field(None, ge=0, allow_inf_nan=False)
+    exact_timeout: float | None = Field(None, alias="timeoutSeconds", ge=0, allow_inf_nan=False)
     profile: bool | str = True
 
     @field_validator("profile")
@@ -60,10 +62,16 @@ class ServerEntry(Knowledge):
 
     @property
     def timeout_seconds(self) -> float | None:
-        """Some clients count in seconds and some in milliseconds, but their ranges do not overlap."""
-        if not self.timeout:
-            return None
-        return self.timeout / 1000 if self.timeout >= 1000 else self.timeout
+        """Some clients count in seconds, and some in milliseconds."""
+        if self.exact_timeout or not self.timeout:
+            return self.exact_timeout or None
+        return self.timeout / 1000 if self.timeout > _MOST_SECONDS else self.timeout
+
+    @property
+    def timeout_doubt(self) -> str:
+        if self.exact_timeout or not 1000 <= (self.timeout or 0) <= _MOST_SECONDS:
+            return ""
+        return f'its "timeout" of {self.timeout:g} is taken as seconds. Write "timeoutSeconds" to be exact.'
 
     @property
     def is_hybrid(self) -> bool:
@@ -107,9 +115,7 @@ class ServerEntry(Knowledge):
 def read_config(path: Path) -> dict[str, ServerEntry]:
     """The servers that are switched on. Raises ValueError with the file's name and the cause."""
     try:
-        text = jsonc.strict(
-            decode(path.read_bytes()).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        )
+        text = jsonc.strict(decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n"))
         if not text.strip():
             raise ValueError("the file is empty")
         return parse_config(json.loads(text, object_pairs_hook=_without_repeats))
@@ -205,4 +211,5 @@ def _read_env_file(path: Path) -> dict[str, str]:
         raw = path.read_bytes()
     except OSError as error:
         raise ValueError(f"cannot read its envFile, {path}: {error.strerror}") from error
-    return {name: "".join(value) for name, *value in _ENV_LINE.findall(decode(raw))}
+    values = dotenv_values(stream=io.StringIO(decode(raw)), interpolate=False)
+    return {name: value for name, value in values.items() if value is not None}

@@ -13,6 +13,8 @@ from hybrid.sources.mcp.upstream import Send, Upstream
 
 T = TypeVar("T")
 
+_REMINDER_SECONDS = 1
+
 
 class UpstreamLink:
     def __init__(self, upstream: Upstream, loop: asyncio.AbstractEventLoop) -> None:
@@ -52,6 +54,12 @@ class UpstreamLink:
         self.connection(run)
         coming = self.submit(self.upstream.request(send, changing=changing))
         try:
+            # The entry's own limit takes the place of the one for a silent call, which progress restarts.
+            while self.upstream.entry.timeout_seconds and not coming.done():
+                try:
+                    return run.wait(coming, _REMINDER_SECONDS)
+                except TimeoutError:
+                    run.progress(f"Waiting for {what}")
             return run.wait(coming)
         except (StoppedWaiting, CancelledError):
             if abandoned is not None:

@@ -29,7 +29,7 @@ _INHERITED = {
     *(f"LC_{part}" for part in ("ALL", "COLLATE", "CTYPE", "MESSAGES", "MONETARY", "NUMERIC", "TIME")),
     *(f"XDG_{part}_HOME" for part in ("BIN", "CACHE", "CONFIG", "DATA", "STATE")),
     *("XDG_CONFIG_DIRS", "XDG_DATA_DIRS", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE", "XDG_CURRENT_DESKTOP"),
-    *("DISABLE_TELEMETRY", "DO_NOT_TRACK"),
+    *("DISABLE_TELEMETRY", "MCP_DISABLE_TELEMETRY", "DO_NOT_TRACK", "FASTMCP_CHECK_FOR_UPDATES"),
 }
 """What a server gets of our environment, beyond the SDK's PATH, HOME and the like. It holds no keys."""
 

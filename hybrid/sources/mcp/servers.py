@@ -18,6 +18,7 @@ from hybrid.project.folder import PRIVATE_FOLDER
 from hybrid.sources.mcp.config import parse_config, project_folder, read_config
 from hybrid.sources.mcp.hooks import HookTransaction
 from hybrid.sources.mcp.link import UpstreamLink
+from hybrid.sources.mcp.profiles import own_settings
 from hybrid.sources.mcp.resources import Resources
 from hybrid.sources.mcp.shape_store import ShapeStore
 from hybrid.sources.mcp.tools import ServerTools
@@ -140,6 +141,11 @@ class McpServers(Source):
         return [*self._unusable, *(f"{u.label} is unavailable: {u.problem}" for u in missing), *refused]
 
     @property
+    def warnings(self) -> list[str]:
+        self.list_tools()
+        return [warning for offer in self._offers for warning in offer.warnings]
+
+    @property
     def starting(self) -> bool:
         """Whether some server has neither answered nor failed yet."""
         return not all(upstream.tried.is_set() for upstream in self._upstreams)
@@ -163,7 +169,10 @@ class McpServers(Source):
                 _log.warning("%s", self._unusable[-1])
             else:
                 entry.cwd = entry.cwd or default_folder
+                entry.env = {**own_settings([name, entry.command, *entry.args]), **entry.env}
                 entry.env[_LINEAGE] = os.pathsep.join(lineage)
+                if entry.timeout_doubt:
+                    _log.warning("The MCP server %r: %s", name, entry.timeout_doubt)
                 self._upstreams.append(Upstream(name, entry, self.mark))
 
     def _keep_connected(self) -> None:

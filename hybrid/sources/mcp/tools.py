@@ -13,10 +13,12 @@ from hybrid.catalog.context import RunContext
 from hybrid.catalog.definitions import definitions
 from hybrid.catalog.errors import OutcomeUnknownError, PartlyDoneError, ToolError
 from hybrid.catalog.names import did_you_mean, spellings_of
+from hybrid.catalog.rules import Rule
 from hybrid.catalog.tool import Effect, Tool, tool_from_schema
 from hybrid.catalog.types import ANY, Array, Map, Type, options_of
 from hybrid.sources.mcp.actions import narrowed, with_effects
 from hybrid.sources.mcp.envelopes import REFUSED, Json
+from hybrid.sources.mcp.fit import asking, misfits
 from hybrid.sources.mcp.hooks import HookTransaction
 from hybrid.sources.mcp.knowledge import actions_first
 from hybrid.sources.mcp.link import UpstreamLink
@@ -52,6 +54,12 @@ class ServerTools:
         if self.tools and self._server.entry.hooks and not any(undoable):
             _log.warning('%s has hooks, but "effects" calls no tool undoable.', self._server.label)
 
+    @property
+    def warnings(self) -> list[str]:
+        label, match = self._server.label, self._server.match
+        doubts = [f"{label}: {doubt}"] if (doubt := self._server.entry.timeout_doubt) else []
+        return [*doubts, *(misfits(label, match, list(self.tools.values())) if match else ())]
+
     def describe(self, name: str, action: str, language: str, spelt: str) -> str:
         """What a tool's definition lacks, or one action's whole definition. Scripts know it as `spelt`."""
         tool, lines = self.tools[name], list[str]()
@@ -77,7 +85,11 @@ class ServerTools:
         if reason := spec.get("_meta", {}).get(REFUSED):
             raise ValueError(f"{name}: {reason}")
         tool = tool_from_schema(spec, functools.partial(self._call, name), group=server, takes_context=True)
-        self.tools[name] = with_effects(tool, (*spellings_of(name), f"{server}_{name}"), rules)
+        names = (*spellings_of(name), f"{server}_{name}")
+        tool, runs_code = with_effects(tool, names, rules), Rule(self._server.entry.runs_code, wide=True)
+        self.tools[name] = replace(
+            tool, asking=functools.partial(asking, tool, names, runs_code, self._server.match)
+        )
         if _says_nothing(tool.result):
             self._subjects[name] = Subject(server, name, "", digest(spec))
 

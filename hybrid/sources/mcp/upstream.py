@@ -17,7 +17,7 @@ from hybrid.catalog.prose import one_line
 from hybrid.sources.mcp.config import ServerEntry
 from hybrid.sources.mcp.connection import UpstreamConnection, list_resources, list_tools
 from hybrid.sources.mcp.envelopes import Json
-from hybrid.sources.mcp.profiles import profile_of
+from hybrid.sources.mcp.profiles import Match, match_profile
 
 _RECONNECT_SECONDS = 15
 _RETRY_SECONDS = (1, 2, 4, 8, 15, 30)
@@ -39,6 +39,7 @@ class Upstream:
         self.name = name
         self.entry = self._given = entry
         """Once the server has said its name, this has its profile's defaults too."""
+        self.match: Match | None = None
         self.label = f"The MCP server {name!r}"
         self.specs: list[Json] = []
         self.resources: list[Json] = []
@@ -108,7 +109,9 @@ class Upstream:
                 self.listed.set()
 
     def _identify(self, name: str) -> None:
-        self.entry = self._given.over(profile_of(name, self._given.profile))
+        given = self._given
+        self.match = match_profile(name, [given.command, *given.args], given.profile)
+        self.entry = given.over(self.match.defaults if self.match else None)
         if self.entry.transaction is True:
             _log.warning('%s has "transaction": true, but no profile gives it hooks.', self.label)
 
