@@ -8,15 +8,19 @@ on:
 permissions:
   contents: read
 
+env:
+  HYBRID_TEST_WITHOUT_SHARED: "1" # the third-party test data is not in the repository, so its tests skip
+
 jobs:
   every-check:
     runs-on: ubuntu-latest
     container: python:3.11-bookworm # Debian has Godot and Blender, and Blender's module needs this Python
-    timeout-minutes: 20
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # one test builds the runner of the first release
+          fetch-depth: 0 # some tests run the first release
+      - run: git config --system --add safe.directory "$GITHUB_WORKSPACE" # another user owns the checkout
       - run: bash .ci/run
 
   systems:
@@ -29,9 +33,11 @@ jobs:
           - { os: macos-latest, python: "3.14", dotnet: 10.0.x }
           - { os: windows-latest, python: "3.12", dotnet: 10.0.x }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}

@@ -1,11 +1,13 @@
 @tool
 extends EditorExportPlugin
-## Keeps the plug-in out of exported games.
+## Keeps the plug-in out of exported games, and the settings of Hybrid and its clients, which may hold keys.
 
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
 const HyFiles := preload("values/files.gd")
+
+const SETTINGS: PackedStringArray = ["hybrid.toml", ".mcp.json", "opencode.json", "opencode.jsonc"]
 
 
 func _get_name() -> String:
@@ -14,5 +16,5 @@ func _get_name() -> String:
 
 
 func _export_file(path: String, _type: String, _features: PackedStringArray) -> void:
-	if path.begins_with(HyFiles.PLUGIN_FOLDER):
+	if path.begins_with(HyFiles.PLUGIN_FOLDER) or path.get_file() in SETTINGS:
 		skip()

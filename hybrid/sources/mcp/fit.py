@@ -63,6 +63,6 @@ def _lists(match: Match, tool: Tool) -> bool:
 
 def _seems_to_run_code(name: str, action: str) -> bool:
     """The action says more than the name: `execute_code:get_history` runs nothing."""
-    deed = {word.lower() for word in split_words(action or name)}
-    words = deed | {word.lower() for word in split_words(name)}
+    deed = set(split_words(action or name))
+    words = deed | set(split_words(name))
     return bool(deed & _RUNNING or (not deed & _HARMLESS and words & (_RUNNING | _CODE)))
