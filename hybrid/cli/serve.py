@@ -7,6 +7,7 @@ import typer
 
 from hybrid.cli.errors import refuse
 from hybrid.cli.flags import with_flags
+from hybrid.project.folder import is_inside
 from hybrid.workspace.options import ModeOptions
 
 
@@ -22,10 +23,14 @@ def serve(
     token: Annotated[
         str | None, typer.Option(envvar="HYBRID_TOKEN", help="The bearer token that HTTP clients must send.")
     ] = None,
+    only_here: Annotated[
+        bool, typer.Option("--only-here", help="Offer no tools unless it is started inside the project.")
+    ] = False,
 ) -> None:
     """Be an MCP server that offers the tools to scripts. The built-in editor saves after each script."""
     import asyncio
 
+    from hybrid import Executor, Registry
     from hybrid.cli.recording import workspace_for
     from hybrid.serve.gateway import Gateway
     from hybrid.serve.http import check_exposure, serve_http
@@ -36,6 +41,11 @@ def serve(
     except ValueError as error:
         refuse(f"{error}: pass --token, or set HYBRID_TOKEN")
     stdio = Stdio() if http is None else None
+    if only_here and not (flags.project and is_inside(flags.project)):
+        if not stdio:
+            refuse("--only-here was given, and the working folder is not in the project")
+        with Executor(Registry()) as idle:
+            return asyncio.run(stdio.serve(Gateway(idle, "json")))
     with workspace_for("serve", flags) as workspace, contextlib.suppress(KeyboardInterrupt):
         try:
             gateway = Gateway(

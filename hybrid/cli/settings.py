@@ -5,8 +5,6 @@ table, such as `[agent]` or `[bench.run]`, is for that command alone.
 """
 
 import difflib
-import sys
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,11 +13,13 @@ import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from hybrid.cli.errors import refuse
-from hybrid.project.folder import PRIVATE_FOLDER, SERVERS_FILE, find_project
+from hybrid.project.folder import find_project
 from hybrid.project.settings import SettingsError, SettingsFile
 
 CommandPath = tuple[str, ...]
 """Such as `("bench", "run")`."""
+_Command = tuple[CommandPath, TyperCommand]
+_MOST_FLAGS = ("serve",)
 
 
 def offer_project(group_or_command: object, option: Any) -> None:
@@ -35,40 +35,47 @@ def apply_settings(context: typer.Context, named: Path | None) -> Path | None:
     project = find_project(named)
     if project:
         try:
-            context.default_map = defaults_for(context, project, context.command)
+            context.default_map = defaults_for(context, project, _path_of(context))
         except SettingsError as error:
             refuse(error)
     return project
 
 
-def defaults_for(context: typer.Context, project: Path, command: object) -> dict[str, Any]:
-    """What the project sets for `command`, by parameter. Any mistake in the file is a SettingsError."""
-    if not project.is_dir():
-        raise SettingsError(f"the project {project} is not a folder")
-    commands = dict(_commands(context.find_root().command))
-    file = SettingsFile(project)
-    defaults: dict[CommandPath, dict[str, Any]] = defaultdict(dict)
-    for table, key, value in sorted(_settings(file, file.values, commands), key=lambda found: len(found[0])):
-        options = {path: _options(commands[path]) for path in _reached_by(table, commands)}
-        if all(key not in known for known in options.values()):
-            raise file.error([*table, key], _unknown_key(key, table, commands))
-        for path, known in options.items():
-            if option := known.get(key):
-                try:
-                    defaults[path][option.name] = _value(context, option, key, value, project)
-                except ValueError as error:
-                    raise file.error([*table, key], f"{key}: {error}") from None
-    found = next(defaults[path] for path, candidate in commands.items() if candidate is command)
-    if (moved := project / PRIVATE_FOLDER / SERVERS_FILE).is_file():
-        found.setdefault("mcp", moved)
-    return found
+def defaults_for(context: typer.Context, project: Path, path: CommandPath) -> dict[str, Any]:
+    """What the project sets for a command, by parameter. Any mistake in the file is a SettingsError."""
+    file, root = SettingsFile(project), context.find_root().command
+    defaults = file.implied
+    for table, key, value in sorted(_settings(file, file.values, root), key=lambda found: len(found[0])):
+        # Building a command takes time, so a key is checked against only one: this, or the first that has it.
+        owners = (
+            (owner, options[key])
+            for start in (path, _MOST_FLAGS, ())
+            for owner, command in _reached_by(table, root, start)
+            if key in (options := _options(command))
+        )
+        owner, option = next(owners, ((), None))
+        if option is None:
+            raise file.error([*table, key], _unknown_key(key, table, root))
+        try:
+            checked = _value(context, option, key, value, file)
+        except ValueError as error:
+            raise file.error([*table, key], f"{key}: {error}") from None
+        if owner == path:
+            defaults[str(option.name)] = checked
+    return defaults
 
 
-def _commands(command: object, path: CommandPath = ()) -> Iterator[tuple[CommandPath, TyperCommand]]:
+def _path_of(context: Any) -> CommandPath:
+    return (*_path_of(context.parent), context.info_name) if context.parent else ()
+
+
+def _commands(command: object, path: CommandPath = (), start: CommandPath = ()) -> Iterator[_Command]:
+    """Those whose paths begin with `start`."""
     if isinstance(command, TyperGroup):
-        for name, member in command.commands.items():
-            yield from _commands(member, (*path, name))
-    elif isinstance(command, TyperCommand):
+        for name in command.commands:
+            if start[len(path) : len(path) + 1] in ((), (name,)):
+                yield from _commands(command.commands[name], (*path, name), start)
+    elif isinstance(command, TyperCommand) and len(path) >= len(start):
         yield path, command
 
 
@@ -88,36 +95,32 @@ def _options(command: TyperCommand) -> dict[str, TyperOption]:
     }
 
 
-def _reached_by(table: CommandPath, commands: Mapping[CommandPath, TyperCommand]) -> list[CommandPath]:
-    return [
-        path
-        for path, command in commands.items()
-        if (option := _project_option(command))
-        and (path[: len(table)] == table if table else option.expose_value)
-    ]
+def _reached_by(table: CommandPath, root: object, start: CommandPath = ()) -> Iterator[_Command]:
+    for path, command in _commands(root, start=start or table):
+        if (option := _project_option(command)) and (
+            path[: len(table)] == table if table else option.expose_value
+        ):
+            yield path, command
 
 
 def _settings(
-    file: SettingsFile,
-    values: Mapping[str, Any],
-    commands: Mapping[CommandPath, TyperCommand],
-    table: CommandPath = (),
+    file: SettingsFile, values: Mapping[str, Any], root: object, table: CommandPath = ()
 ) -> Iterator[tuple[CommandPath, str, object]]:
     for key, value in values.items():
-        if isinstance(value, dict) and _reached_by((*table, key), commands):
-            yield from _settings(file, value, commands, (*table, key))
-        elif isinstance(value, dict):
-            names = [path[len(table)] for path in _reached_by(table, commands) if len(path) > len(table)]
-            names += [path[0] for path in commands if not table and _reached_by(path, commands)]
+        if not isinstance(value, dict):
+            yield table, key, value
+        elif any(_reached_by((*table, key), root)):
+            yield from _settings(file, value, root, (*table, key))
+        else:
+            paths = (path for path, command in _commands(root, start=table) if _project_option(command))
+            names = [path[len(table)] for path in paths if len(path) > len(table)]
             message = f"[{'.'.join((*table, key))}] is not a command that takes settings."
             raise file.error([*table, key], message + _did_you_mean(key, names))
-        else:
-            yield table, key, value
 
 
-def _unknown_key(key: str, table: CommandPath, commands: Mapping[CommandPath, TyperCommand]) -> str:
+def _unknown_key(key: str, table: CommandPath, root: object) -> str:
     owners = [
-        path for path, command in commands.items() if _project_option(command) and key in _options(command)
+        path for path, command in _commands(root) if _project_option(command) and key in _options(command)
     ]
     if owners and not table:
         return f"{key!r} belongs under the heading [{'.'.join(owners[0])}]."
@@ -125,13 +128,13 @@ def _unknown_key(key: str, table: CommandPath, commands: Mapping[CommandPath, Ty
         return (
             f"`hybrid {' '.join(table)}` has no --{key}. A key for all commands goes above the first heading."
         )
-    known = [name for path in _reached_by(table, commands) for name in _options(commands[path])]
+    known = [name for _, command in _reached_by(table, root) for name in _options(command)]
     return (
         f"there is no key {key!r}.{_did_you_mean(key, known) or ' The keys are the flags, without the --.'}"
     )
 
 
-def _value(context: typer.Context, option: TyperOption, key: str, value: object, project: Path) -> Any:
+def _value(context: typer.Context, option: TyperOption, key: str, value: object, file: SettingsFile) -> Any:
     """Checked as the flag's would be, and with its paths taken from the project. Raises ValueError."""
     if option.envvar:
         raise ValueError(f"this file is committed, so it holds no secret. Set {option.envvar} instead.")
@@ -149,22 +152,8 @@ def _value(context: typer.Context, option: TyperOption, key: str, value: object,
     if f"--{key}" in option.secondary_opts:
         return not checked
     if option.name == "tools":
-        return _registry_in(project, checked)
-    return [_located(item, project) for item in checked] if option.multiple else _located(checked, project)
-
-
-def _located(value: object, project: Path) -> object:
-    """The file is shared between systems, so Windows's separator counts on all of them."""
-    return project / Path(str(value).replace("\\", "/")).expanduser() if isinstance(value, Path) else value
-
-
-def _registry_in(project: Path, spec: str) -> str:
-    """`--tools` names a file or a module, and either is looked for in the project."""
-    if spec.endswith(".py") or ".py:" in spec:
-        return str(_located(Path(spec), project))
-    if str(project) not in sys.path:
-        sys.path.append(str(project))
-    return spec
+        return file.locate_registry(checked)
+    return [file.locate(item) for item in checked] if option.multiple else file.locate(checked)
 
 
 def _did_you_mean(word: str, candidates: Iterable[str]) -> str:

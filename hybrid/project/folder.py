@@ -19,6 +19,13 @@ def find_project(named: Path | None) -> Path | None:
     return Path.cwd() if Path(SETTINGS_FILE).is_file() else None
 
 
+def is_inside(project: Path) -> bool:
+    """Whether the working folder is in this project, and not in another that lies within it."""
+    here = Path.cwd().resolve()
+    projects = (each for each in (here, *here.parents) if each == project or (each / SETTINGS_FILE).is_file())
+    return next(projects, None) == project
+
+
 def data_folder() -> Path:
     return Path(os.environ.get("HYBRID_DATA_DIR") or user_data_path("hybrid", appauthor=False))
 

@@ -1,14 +1,15 @@
-"""Reads `hybrid.toml`, and finds the line of a key. `hybrid.cli.settings` knows what the keys mean."""
+"""Reads `hybrid.toml`, and finds the line of a key. The commands check its keys as they do their flags."""
 
 import contextlib
 import functools
 import operator
+import sys
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hybrid.project.folder import SETTINGS_FILE
+from hybrid.project.folder import PRIVATE_FOLDER, SERVERS_FILE, SETTINGS_FILE
 from hybrid.project.text import decode
 
 VERSION = 1
@@ -23,7 +24,9 @@ class SettingsFile:
     """A project's `hybrid.toml`. If there is none, `values` is empty."""
 
     def __init__(self, project: Path) -> None:
-        self.path = project / SETTINGS_FILE
+        if not project.is_dir():
+            raise SettingsError(f"the project {project} is not a folder")
+        self.project, self.path = project, project / SETTINGS_FILE
         try:
             raw = self.path.read_bytes() if self.path.exists() else b""
             if len(raw) > _LARGEST_BYTES:
@@ -36,6 +39,26 @@ class SettingsFile:
             raise SettingsError(f"{self.path}: {error}.{_hint(str(error))}") from None
         if (version := self.values.pop("version", VERSION)) != VERSION:
             raise self.error(["version"], f"this Hybrid reads version {VERSION}, not {version!r}.")
+
+    @property
+    def implied(self) -> dict[str, Any]:
+        """The options that the project has without a key."""
+        moved = self.project / PRIVATE_FOLDER / SERVERS_FILE
+        return {"mcp": moved} if moved.is_file() else {}
+
+    def locate(self, value: object) -> object:
+        """A path starts at the project. The file is shared, so Windows's separator counts on every system."""
+        if isinstance(value, Path):
+            return self.project / Path(str(value).replace("\\", "/")).expanduser()
+        return value
+
+    def locate_registry(self, spec: str) -> str:
+        """`tools` names a file or a module, and either is looked for in the project."""
+        if spec.endswith(".py") or ".py:" in spec:
+            return str(self.locate(Path(spec)))
+        if str(self.project) not in sys.path:
+            sys.path.append(str(self.project))
+        return spec
 
     def error(self, keys: Sequence[str], message: str) -> SettingsError:
         """An error about the value that `keys` lead to."""

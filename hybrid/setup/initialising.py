@@ -40,8 +40,6 @@ class SetUp:
     def __init__(
         self, project: Path, client_names: Sequence[str], everywhere: bool, agrees: Callable[[str], bool]
     ) -> None:
-        if not project.is_dir():
-            raise NotADirectoryError(f"{project} is not a folder")
         if project == Path.home().resolve():
             raise ValueError(
                 "this is your home folder. Run `hybrid init` in a project, or name one: hybrid init DIR"

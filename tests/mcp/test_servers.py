@@ -7,7 +7,6 @@ import psutil
 import pytest
 
 from hybrid import Executor, Image, McpServers, Registry, ToolError, Toolkit
-from hybrid.catalog.registry import contents_of
 from tests.support import ROOT
 from tests.world import WAIT
 
@@ -114,7 +113,7 @@ def test_a_server_that_dies_is_restarted_but_only_a_read_is_sent_again(connect, 
 def test_a_server_that_died_while_idle_costs_no_call(connect, unruly):
     executor = connect(editor=unruly.entry())
     pid = executor.call("environment")["pid"]
-    (upstream,) = contents_of(executor.registry).sources[0]._upstreams
+    (upstream,) = executor.registry.sources[0]._upstreams
     upstream.listed.clear()  # set again when the loss has been noticed
     psutil.Process(pid).kill()
     assert upstream.listed.wait(WAIT)

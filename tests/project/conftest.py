@@ -38,3 +38,9 @@ def hybrid(project):
         return result.output
 
     return run
+
+
+@pytest.fixture
+def without_csharp(monkeypatch):
+    """The doctor's own check builds and runs snippets, which tests/csharp covers."""
+    monkeypatch.setattr("hybrid.setup.doctor.check_csharp", lambda: iter(()))

@@ -2,9 +2,8 @@ import json
 import shutil
 import sys
 
-import pytest
-
 from hybrid.csharp.sdk import toolchain
+from hybrid.setup import doctor
 from tests.support import require
 
 SERVER = """
@@ -13,12 +12,6 @@ server = MCPServer("modeller")
 server.tool(name="execute_code")(lambda: "done")
 server.run()
 """
-
-
-@pytest.fixture
-def without_csharp(monkeypatch):
-    """Its own check builds and runs snippets, which tests/csharp covers."""
-    monkeypatch.setattr(sys.modules["hybrid.cli.doctor"], "_check_csharp", lambda: iter(()))
 
 
 def test_a_project_that_init_has_set_up_is_healthy(hybrid, project, without_csharp):
@@ -58,7 +51,6 @@ def test_a_broken_settings_file_is_a_finding(hybrid, project, without_csharp):
 
 def test_dotnet_for_another_processor_is_named(hybrid, monkeypatch):
     require(toolchain.find_sdk(), "a .NET SDK (`hybrid doctor` installs one)")
-    module = sys.modules["hybrid.cli.doctor"]
-    monkeypatch.setattr(module, "_PROCESSORS", dict.fromkeys(module._PROCESSORS, "riscv64"))
+    monkeypatch.setattr(doctor, "_PROCESSORS", dict.fromkeys(doctor._PROCESSORS, "riscv64"))
     output = hybrid("doctor", status=1)
     assert "Install the riscv64 .NET SDK" in output and "C# is not ready" in output

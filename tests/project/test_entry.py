@@ -1,13 +1,16 @@
 """A client starts the entry that `hybrid init` wrote, with no PATH and outside the project."""
 
 import asyncio
+import os
 import shutil
+import sys
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from hybrid import Editor, Executor
 from tests.godot.editors import TEMPLATE, GodotEditor, find_godot
-from tests.project.files import place_of, servers_at
+from tests.project.files import place_of, servers_at, write
 from tests.support import require
 
 
@@ -47,3 +50,21 @@ def test_in_a_godot_project(hybrid, project):
     finally:
         godot.kill()
     assert '[node name="Lamp" type="OmniLight3D"' in (project / "town.tscn").read_text()
+
+
+@pytest.mark.parametrize("folder", ["levels", "..", "another game"])
+def test_an_entry_for_one_project_offers_nothing_in_another(hybrid, project, folder):
+    hybrid("init", "--yes", "--client", "codex")
+    (project / "levels").mkdir()
+    write(project / "another game" / "hybrid.toml", b"")
+    arguments = ["-m", "hybrid", "serve", "--project", str(project), "--only-here"]
+    server = StdioServerParameters(
+        command=sys.executable, args=arguments, env=dict(os.environ), cwd=project / folder
+    )
+
+    async def names():
+        async with Client(server) as client:
+            return [tool.name for tool in (await client.list_tools()).tools]
+
+    offered = asyncio.run(names())
+    assert "run_python" in offered if folder == "levels" else offered == []
