@@ -9,12 +9,11 @@ from typing import Annotated, Any, Literal, NoReturn
 import typer
 
 from hybrid import RunResult
-from hybrid.cli.diff import write_picture
-from hybrid.cli.errors import refuse
+from hybrid.cli.errors import refuse, warn
 from hybrid.cli.flags import with_flags
 from hybrid.cli.terminal import printable
 from hybrid.project.text import decode
-from hybrid.workspace.options import RunOptions
+from hybrid.workspace.options import RunOptions, WorkspaceError
 
 _LANGUAGES = {".py": "python", ".cs": "csharp", ".csx": "csharp"}
 
@@ -22,9 +21,14 @@ _LANGUAGES = {".py": "python", ".cs": "csharp", ".csx": "csharp"}
 @with_flags
 def run(
     flags: RunOptions,
-    file: Annotated[Path, typer.Argument(help="A .py or .cs script, or - for standard input.")],
+    file: Annotated[Path | None, typer.Argument(help="A .py or .cs script, or - for standard input.")] = None,
+    code: Annotated[
+        str | None,
+        typer.Option("--code", "-c", metavar="TEXT", help="The script itself, in place of a file."),
+    ] = None,
     language: Annotated[
-        Literal["python", "csharp"] | None, typer.Option(help="Needed only if the file's name does not tell.")
+        Literal["python", "csharp"] | None,
+        typer.Option(help="By default what the file's name says, or Python."),
     ] = None,
     arg: Annotated[
         list[str] | None,
@@ -34,13 +38,20 @@ def run(
     preview: Annotated[
         Path | None, typer.Option(metavar="FILE.png", help="Save a picture of the scene before and after.")
     ] = None,
+    pictures: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Save the tools' pictures here, not in .hybrid/pictures."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")] = False,
 ) -> None:
     """Run a script as one transaction. The scene is saved only if it succeeds."""
     from hybrid.cli.recording import workspace_for
+    from hybrid.workspace.pictures import save_pictures
 
-    code = _read_script(file)
-    chosen = language or _LANGUAGES.get(file.suffix.lower())
+    if (file is None) == (code is None):
+        refuse("give one script: a file, - for standard input, or -c TEXT")
+    script = _read_script(file) if file else code or ""
+    chosen = language or (_LANGUAGES.get(file.suffix.lower()) if file and str(file) != "-" else "python")
     if not chosen:
         refuse(f"cannot tell the language of {file}: name it .py or .cs, or pass --language")
     if preview and preview.suffix.lower() != ".png":
@@ -48,8 +59,13 @@ def run(
     args = dict(map(_argument, arg or ()))
     with workspace_for("run", flags) as workspace:
         with contextlib.redirect_stdout(sys.stderr):  # what tools print must not get into the JSON
-            result = workspace.run(code, chosen, dry_run=dry_run, args=args, draw=bool(preview))
-        _print(result, as_json)
+            result = workspace.run(script, chosen, dry_run=dry_run, args=args, draw=bool(preview))
+        try:
+            saved = save_pictures(result, flags.project, pictures)
+        except WorkspaceError as error:  # the script has run all the same
+            saved = []
+            warn(str(error))
+        _print(result, saved, as_json)
     if not result.ok:
         raise typer.Exit(1)
     if workspace.autosave and workspace.autosave.saved:
@@ -57,6 +73,8 @@ def run(
     elif workspace.editor and not workspace.autosave and workspace.editor.changes():
         typer.echo("Not saved: pass --out FILE.glb to keep the scene.", err=True)
     if preview and result.preview:
+        from hybrid.cli.diff import write_picture
+
         write_picture(preview, result.preview.data)
     elif preview:
         typer.echo(f"{preview} was not written: nothing here could draw this script's changes.", err=True)
@@ -75,16 +93,16 @@ def _argument(text: str) -> tuple[str, Any]:
         return key, value
 
 
-def _print(result: RunResult, as_json: bool) -> None:
+def _print(result: RunResult, pictures: list[Path], as_json: bool) -> None:
     changes = result.changes if result.ok else None
     if as_json:
-        typer.echo(
-            json.dumps(result.to_dict() | ({"changes": changes.details()} if changes is not None else {}))
-        )
+        more = {"pictures": list(map(str, pictures))} if pictures else {}
+        details = {"changes": changes.details()} if changes is not None else {}
+        typer.echo(json.dumps(result.to_dict() | details | more))
         return
     typer.echo(printable(result.text if changes is None else f"{result.text}\n{changes}"))
-    if result.images:
-        typer.echo("Pictures are not shown here: --json holds them, and --preview draws a change.", err=True)
+    for index, path in enumerate(pictures):
+        typer.echo(f"{'Picture' if index < len(result.images) else 'Film'}: {path}")
 
 
 def _read_script(file: Path) -> str:

@@ -75,6 +75,10 @@ class Island:
         for process in reversed(self._processes):
             with process, contextlib.suppress(psutil.NoSuchProcess):
                 process.terminate()
+        for detached in psutil.process_iter():  # godot-ai leaves a backend running
+            with contextlib.suppress(psutil.Error):
+                if detached.environ().get("HOME") == str(self.home):
+                    detached.terminate()
 
 
 class Blender:
