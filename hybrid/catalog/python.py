@@ -89,7 +89,8 @@ class PythonStubs:
 
 def _is_attribute(name: str) -> bool:
     """Whether `r.name` reads the field. Where a dict has a method of that name, the method wins."""
-    return python_parameter(name) == name and not hasattr(dict, name) and not name.startswith("__")
+    is_free = name == "values" or not hasattr(dict, name)  # a result's `values` can be both read and called
+    return python_parameter(name) == name and is_free and not name.startswith("__")
 
 
 def _default(parameter: Field) -> str:

@@ -84,6 +84,12 @@ class SearchIndex:
             self._tools[number] for number in sorted(scores, key=lambda number: (-scores[number], number))
         ]
 
+    def unheard_of(self, query: str) -> tuple[list[str], int]:
+        """The words of `query` that no tool has in any likely reading, and how many words it has in all."""
+        words = list(dict.fromkeys(word for word in _words(query) if not word.isdigit()))
+        likely = {w: [stem for stem, weight in self._readings(w) if weight >= _SYNONYM_WEIGHT] for w in words}
+        return [word for word in words if self._postings.keys().isdisjoint(likely[word])], len(words)
+
     def _readings(self, word: str) -> Iterator[tuple[str, float]]:
         """The stems that `word` may stand for, and how likely each is."""
         stem = _stem(word)

@@ -17,8 +17,8 @@ from hybrid.dispatch.result import Failure, RunResult, encodable
 from hybrid.dispatch.resuming import Replay
 from hybrid.dispatch.transactions import Transactions
 
-_OUTPUT_CHARS = 4000
-_VALUE_CHARS = 4000
+SHOWN_CHARS = 4000
+"""How much of a script's output, and of its value, the text holds."""
 _MESSAGE_CHARS = 2000
 _MOST_LISTED = 5
 _ROLLED_BACK = "Rolled back, with variables and state."
@@ -66,7 +66,7 @@ class Report:
         if run.language == "json":  # a direct call's text has no summary of its one call
             said = result.error.message if result.error else shown or "null"
             return replace(result, text="\n".join([said, *result.notes]))
-        lines = [*self.output_and_error(result), "" if failure else cut(shown, _VALUE_CHARS)]
+        lines = [*self.output_and_error(result), "" if failure else cut(shown, SHOWN_CHARS)]
         failed = len(result.calls) - [call.status for call in result.calls].count("done")
         if result.calls:
             lines.append(_summary(result.calls, failed))
@@ -93,7 +93,7 @@ class Report:
 
     def output_and_error(self, result: RunResult) -> list[str]:
         error = _error(result.error, self._run.code) if result.error else ()
-        return list(filter(None, [cut(result.stdout.rstrip("\n"), _OUTPUT_CHARS), *error]))
+        return list(filter(None, [cut(result.stdout.rstrip("\n"), SHOWN_CHARS), *error]))
 
     @property
     def _all_rolled_back(self) -> bool:

@@ -19,13 +19,16 @@ _UNGROUPED = "general"
 
 
 class Lookup:
-    """The tools that an executor permits now, as `language` spells them, for a model that runs `scripts`."""
+    """The tools that an executor permits now, as `language` spells them, for a model that runs `scripts`.
+
+    `texts` gives what else can be read by a name, or nothing.
+    """
 
     def __init__(
-        self, executor: Executor, language: str, scripts: Sequence[str], prompt: Callable[[], str]
+        self, executor: Executor, language: str, scripts: Sequence[str], texts: Callable[[str], str]
     ) -> None:
         self._runners = [f"run_{each}" for each in scripts]
-        self._prompt = prompt
+        self._texts = texts
         self._registry = executor.registry
         self._language = language
         self.catalog: Catalog = executor.registry.catalog()
@@ -75,11 +78,23 @@ class Lookup:
                 hint = did_you_mean(name, map(self.spelling, self.tools))
                 remarks.append(f"There is no tool named {name!r}.{hint}")
         if query:
-            ranked = self.catalog.search(query)
-            matches = [tool for tool in ranked if tool.name in self._permitted][:_MOST_FOUND]
+            matches, remark = self._search(query)
             found += matches
-            remarks += [] if matches else [f"No tool matches {query!r}."]
+            remarks += [remark] if remark else []
         return list(dict.fromkeys(found)), remarks
+
+    def _search(self, query: str) -> tuple[list[Tool], str]:
+        """One shared word makes a match, so a query that is mostly about something else is told so."""
+        matches = [tool for tool in self.catalog.search(query) if tool.name in self._permitted][:_MOST_FOUND]
+        unknown, words = self.catalog.index.unheard_of(query)
+        if not matches:
+            return [], f"No tool matches {query!r}."
+        if not unknown or self.catalog.find(query):
+            return matches, ""
+        missing = f"none mentions {' or '.join(unknown)}"
+        if 2 * len(unknown) < words:
+            return matches, f"These are the nearest tools, but {missing}."
+        return [], f"No tool matches {query!r}: {missing}. Nearest: {' '.join(map(self.spelling, matches))}"
 
     def read(self, names: Sequence[str], query: str) -> tuple[bool, str]:
         """Whether anything was found, and the text for the model. Asking for nothing lists all names."""
@@ -104,7 +119,7 @@ class Lookup:
                 f"({', '.join(f'{tool.csharp_parameters[name]}: ...' for name in required)});",
             )
         return (
-            f"{comment} Nothing has run yet. Do not define these functions; they exist. "
+            f"{comment} These are definitions, not results. The functions exist, so do not define them. "
             f'Call run_{self._language} like this: {{"code": "{self.spelling(tool)}{call}"}}'
         )
 
@@ -114,8 +129,8 @@ class Lookup:
     def _described(self, name: str) -> str:
         """What the sources add about a tool, or say of another name, such as `tool:action` or a class."""
         tool = self.catalog.find(name) or self.catalog.find(name.partition(":")[0])
-        if name == INSTRUCTIONS and not tool:
-            return self._prompt()
+        if not tool and (text := self._texts(name)):
+            return text
         if name not in self._descriptions:
             hidden = tool and tool.name not in self._permitted
             self._descriptions[name] = "" if hidden else self._registry.describe(name, self._language)

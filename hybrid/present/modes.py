@@ -8,7 +8,7 @@ from hybrid.catalog.rules import Rule
 from hybrid.catalog.tool import Tool
 from hybrid.executor import Executor
 from hybrid.present import prompts
-from hybrid.present.lookup import Lookup
+from hybrid.present.lookup import INSTRUCTIONS, Lookup
 from hybrid.present.model_tools import Loaded as Loaded
 from hybrid.present.model_tools import (
     ModelTool,
@@ -18,6 +18,7 @@ from hybrid.present.model_tools import (
     reading_tool,
     script_tool,
 )
+from hybrid.present.output import Output
 from hybrid.present.rollback import rollback_of, runs_csharp_in_an_editor
 from hybrid.present.signatures import script_note
 
@@ -57,7 +58,10 @@ class Offer:
 class Modes:
     """Makes offers of an executor's present tools. `notes` end the prompt, and `pins` are the owner's."""
 
-    def __init__(self, executor: Executor, languages: Sequence[str], notes: str, pins: Rule) -> None:
+    def __init__(
+        self, executor: Executor, languages: Sequence[str], notes: str, pins: Rule, output: Output
+    ) -> None:
+        self._output = output
         self._executor, self._languages, self._notes = executor, languages, notes
         self._lookup = lookup = self._lookup_in(next(iter(languages), "json"))
         self._pinned = [tool for tool in lookup.tools if pins.matches(lookup.catalog.all_names(tool))]
@@ -79,7 +83,10 @@ class Modes:
         return replace(offer, prompt=self._prompt)
 
     def _lookup_in(self, language: str) -> Lookup:
-        return Lookup(self._executor, language, self._languages, lambda: self._prompt)
+        return Lookup(self._executor, language, self._languages, self._text)
+
+    def _text(self, name: str) -> str:
+        return self._prompt if name == INSTRUCTIONS else self._output.page(name)
 
     def _json(self) -> Offer:
         direct = direct_tools(self._executor, self._lookup.tools, ["load_tools"])

@@ -17,6 +17,7 @@ from hybrid.executor import Executor
 from hybrid.present import prompts
 from hybrid.present.model_tools import Loaded, ModelTool, as_object, refused
 from hybrid.present.modes import LANGUAGES, Modes
+from hybrid.present.output import Output
 from hybrid.present.shadowing import hidden_tools
 
 Format = Literal["anthropic", "openai", "mcp"]
@@ -43,6 +44,7 @@ class Presenter:
         self._catalog: Catalog | None = None
         self._notes = ""
         self._loaded: dict[str, None] = {}
+        self._output = Output()
         self.unheard: list[str] = []
         """What the client has missed, to be told with its next result."""
         self.has_run = False
@@ -89,7 +91,9 @@ class Presenter:
         notes = notes.encode(errors="replace").decode()  # a terminal in another encoding
         changed = catalog is not self._catalog
         if changed or notes != self._notes:
-            self.offer = Modes(self.executor, self.languages, notes, self._pins).offer(self.mode)
+            self.offer = Modes(self.executor, self.languages, notes, self._pins, self._output).offer(
+                self.mode
+            )
             self.model_tools = {tool.name: tool for tool in self.offer.tools}
             self._catalog, self._notes = catalog, notes
         return changed
@@ -137,6 +141,8 @@ class Presenter:
         misused = error and error.kind == "arguments" and catalog.tools.get(error.tool or "")
         if misused and self.languages and not run.code and misused.name not in self.offer.direct:
             advice.append(definitions(catalog, [misused], self.languages[0]))
+        if run.code and (hint := self._output.keep(result)):
+            advice.append(hint)
         if advice:
             result = replace(result, text="\n".join([result.text, *advice]))
         return self._with_problems(result)

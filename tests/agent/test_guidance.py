@@ -6,7 +6,6 @@ import pytest
 
 from hybrid import Registry, Toolkit
 from hybrid.agent.display import Display
-from hybrid.dispatch.permissions import Permissions
 from hybrid.present.prompts import CLIENT_CUT
 from hybrid.present.shadowing import hidden_tools
 from tests.agent.model_server import Say
@@ -88,7 +87,7 @@ def test_asking_for_the_script_tool_s_definition_leads_on(make_executor):
 
 def test_a_definition_cannot_be_taken_for_a_result(make_executor):
     text = Toolkit(make_executor(), "python").call("read_tools", {"names": ["place"]}).text
-    assert "Nothing has run yet" in text and text.endswith('{"code": "place(prefab=...)"}')
+    assert "definitions, not results" in text and text.endswith('{"code": "place(prefab=...)"}')
 
 
 def test_a_script_that_defines_a_tool_is_warned_and_shown_a_way_that_works(make_executor, world):
@@ -113,7 +112,7 @@ def test_a_script_that_defines_a_tool_is_warned_and_shown_a_way_that_works(make_
 )
 def test_a_csharp_definition_is_told_from_a_call(world, code, warned):
     catalog = world.registry.catalog()
-    assert bool(hidden_tools(code, "csharp", catalog, Permissions())) == warned
+    assert bool(hidden_tools(code, "csharp", catalog, list(catalog))) == warned
 
 
 @pytest.mark.parametrize("provider", ["openai"])
