@@ -18,6 +18,7 @@ from hybrid.editor.tools.references import EXPLANATION
 
 HISTORY_NAME = "built-in editor"
 _MOST_REWOUND = 100
+_MOST_NAMED = 20
 
 
 class EditorSource(Source, Transaction):
@@ -30,8 +31,8 @@ class EditorSource(Source, Transaction):
         self.autosave: Autosave | None = None
         self._state = state
         self._run: RunContext | None = None
-        self._overtaken: set[str] = set()
-        """The objects that another process changed after the running script may have read them."""
+        self._overtaken: dict[str, str] = {}
+        """The names, by id, of objects that another process changed after the script may have read them."""
         self._recorded: tuple[object, Patch | None] = None, None  # the last write, and the patch up to it
 
     @property
@@ -51,7 +52,8 @@ class EditorSource(Source, Transaction):
 
     def begin(self) -> None:
         self._state.history.commit()
-        self._overtaken = set()
+        self._overtaken = {}
+        self._state.scene.written.clear()
         if not (self.autosave and self._run):
             return
         self.autosave.hold(self._run)
@@ -64,14 +66,15 @@ class EditorSource(Source, Transaction):
                 raise
             now = self._state.scene.nodes
             self._overtaken = {
-                id for id, old in before.nodes.items() if id not in now or differing_fields(old, now[id])
+                id: old.name
+                for id, old in before.nodes.items()
+                if id not in now or differing_fields(old, now[id])
             }
+            self._state.scene.written.clear()
 
     def prepare_commit(self) -> None:
-        ours = patch.difference if self._overtaken and (patch := self._patch()) else None
-        both = [c for c in (*ours.changed, *ours.removed) if c.id in self._overtaken] if ours else []
-        if both:
-            names = ", ".join(f"{change.name} ({change.id})" for change in both[:20])
+        if both := sorted(self._overtaken.keys() & self._state.scene.written)[:_MOST_NAMED]:
+            names = ", ".join(f"{self._overtaken[id]} ({id})" for id in both)
             raise ToolError(f"another script changed {names} while this one ran. Look again, and repeat it.")
 
     def commit(self) -> None:

@@ -1,13 +1,17 @@
 """Whatever the mix of tools, transactions and failures, a result says what really remains."""
 
+import json
 import re
+import subprocess
+import sys
 from collections import Counter
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hybrid import Executor, Registry, Source, ToolError, Transaction
-from hybrid.catalog.errors import OutcomeUnknownError, PartlyDoneError
+from hybrid import Editor, Executor, PartlyDoneError, Registry, Source, ToolError, Transaction
+from hybrid.catalog.errors import OutcomeUnknownError
 
 ENDINGS = {
     "refuses": ToolError,
@@ -58,6 +62,9 @@ class Place(Source, Transaction):
         self.hook("begin")
         self.before = self.marks.copy()
 
+    def prepare_commit(self):
+        self.hook("prepare")
+
     def commit(self):
         self.hook("commit")
 
@@ -68,7 +75,7 @@ class Place(Source, Transaction):
 
 @st.composite
 def worlds(draw):
-    hooks = st.sets(st.sampled_from(["begin", "commit", "rollback"]), max_size=2)
+    hooks = st.sets(st.sampled_from(["begin", "prepare", "commit", "rollback"]), max_size=2)
     places = [
         Place(
             name,
@@ -117,7 +124,7 @@ def test_the_result_agrees_with_the_real_state(world):
     }
 
     for place in places:
-        assert re.fullmatch("(begin ?(commit ?)?(rollback)?)?", " ".join(place.hooks))
+        assert re.fullmatch("(begin ?(prepare ?)?(commit ?)?(rollback)?)?", " ".join(place.hooks))
         assert len(place.hooks) != 1 or "begin" in place.broken
         if place.joined != "for everything" and place.hooks:
             assert any(calls[mark][:2] == (place.name, "undoable") for mark in made)
@@ -145,3 +152,61 @@ def test_the_result_agrees_with_the_real_state(world):
     if claim := re.search("do not repeat: (.*)", text):
         assert {int(mark) for mark in re.findall(r'"mark":(\d+)', claim[1])} <= remaining
     assert bool(listed) == bool(re.search("do not repeat|check before repeating", text))
+
+
+WRITER = """
+import json, random, sys
+from pathlib import Path
+from hybrid import PartlyDoneError
+from hybrid.workspace.options import RunOptions
+from hybrid.workspace.workspace import open_workspace
+
+scene, me, chance = Path(sys.argv[1]), sys.argv[2], random.Random(sys.argv[2])
+with open_workspace(RunOptions(scene=scene, history=False), lasting=True) as workspace:
+    executor = workspace.executor
+
+    @executor.registry.tool(effect="read")
+    def stop_halfway(name: str) -> None:
+        executor.call("place_object", {"prefab": "cube", "position": [0, 0, 0], "name": name})
+        raise PartlyDoneError("only the first is placed")
+
+    print("ready", flush=True)
+    sys.stdin.readline()
+    for number in range(60):
+        name = f"{me} {number}"
+        first = chance.choice(
+            [
+                f"place_object('cube', [0, 0, 0], name={name!r})",
+                f"try: stop_halfway({name!r})\\nexcept ToolError: pass",
+                f"stop_halfway({name!r})",
+            ]
+        )
+        count = "set_property(['o1'], 'count', seen + 1)"
+        code = f"seen = get_object('o1').properties['count']\\n{first}\\n{chance.choice([count, 'pass'])}"
+        result = executor.run(code + chance.choice(["", "", "\\n1 / 0"]), dry_run=chance.random() < 0.1)
+        print(json.dumps([name, count in code, result.ok, result.text]), flush=True)
+"""
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_of_two_processes_on_one_scene_no_committed_change_leaves_the_file(tmp_path, seed):
+    editor, scene = Editor(), tmp_path / "level.glb"
+    with Executor(editor.registry) as executor:
+        assert executor.run("set_property([place_object('cube', [0, 0, 0], name='tally').id], 'count', 0)").ok
+    editor.save(scene)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, scene, f"{me}{seed}"], **pipes) for me in "ab"]
+    assert [writer.stdout.readline() for writer in writers] == ["ready\n"] * 2
+    for writer in writers:
+        print(file=writer.stdin, flush=True)
+    runs = [
+        json.loads(line) for writer in writers for line in writer.communicate(timeout=200)[0].splitlines()
+    ]
+
+    kept = [(name, counts) for name, counts, ok, text in runs if ok and "Dry run" not in text]
+    assert len(runs) == 120 and len(kept) > 20
+    assert all("olled back" in text for _, _, ok, text in runs if not ok)
+    nodes = Editor(scene).snapshot().nodes
+    assert sorted(node.name for node in nodes.values()) == sorted(["tally", *(name for name, _ in kept)])
+    assert nodes["o1"].properties["count"] == sum(counts for _, counts in kept)
+    assert list(tmp_path.iterdir()) == [scene]

@@ -34,6 +34,7 @@ class Scene:
         self.settings: dict[str, Any] = {"name": "Scene", "environment": Environment(), "prefabs": {}}
         self.last_serial = 0  # not among the writes, so that no rollback or undo frees an id
         self.writes: list[tuple[str, str, Any]] = []  # table, key, the value before
+        self.written: set[str] = set()  # also the keys that were given the value that they had
         self._children: dict[str | None, set[str]] = {}
         self._names: dict[str, set[str]] = {}
         self._world: dict[str, Matrix] = {}  # holds a node only while it holds all its ancestors
@@ -63,6 +64,7 @@ class Scene:
 
     def write(self, table: str, key: str, value: object) -> None:
         """The one way in which a scene changes. None deletes."""
+        self.written.add(key)
         old = getattr(self, table).get(key)
         if not same(old, value):
             self.writes.append((table, key, old))
