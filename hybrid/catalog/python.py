@@ -56,7 +56,7 @@ class PythonStubs:
             return _commented(f"{name} = {_literal_type(named)}", named.description)
         lines = [_commented(f"class {name}(TypedDict):", named.description)]
         lines += ["    " + self._field(field) for field in named.fields]
-        if not any(_is_attribute(field.name) for field in named.fields):
+        if not any(_is_attribute(field) for field in named.fields):
             lines.append("    ...")
         return "\n".join(lines)
 
@@ -64,7 +64,7 @@ class PythonStubs:
         type_ = self._type(field.type)
         if not field.required:
             type_ = f"NotRequired[{type_}]"
-        name = field.name if _is_attribute(field.name) else f"# r[{json_literal(field.name)}]"
+        name = field.name if _is_attribute(field) else f"# r[{json_literal(field.name)}]"
         return _commented(f"{name}: {type_}", field.description)
 
     def _type(self, type_: Type) -> str:
@@ -87,9 +87,10 @@ class PythonStubs:
                 return " | ".join(dict.fromkeys(map(self._type, options)))
 
 
-def _is_attribute(name: str) -> bool:
-    """Whether `r.name` reads the field. Where a dict has a method of that name, the method wins."""
-    is_free = name == "values" or not hasattr(dict, name)  # a result's `values` can be both read and called
+def _is_attribute(field: Field) -> bool:
+    """Whether `r.name` reads it. A dict's method of that name wins, except over an object named `values`."""
+    name = field.name
+    is_free = not hasattr(dict, name) or (name == "values" and isinstance(field.type, Map | Record))
     return python_parameter(name) == name and is_free and not name.startswith("__")
 
 
