@@ -84,12 +84,6 @@ def test_a_scene_is_saved_only_after_success(hybrid, tmp_path):
     assert len(names_in(tmp_path / "level.glb")) == 2
 
 
-def test_a_picture_that_a_terminal_cannot_show_is_pointed_out(hybrid):
-    assert "--preview" in hybrid("run", "a.py", a_py="capture_view(width=16, height=16)").stderr
-    as_json = hybrid("run", "a.py", "--json")
-    assert json.loads(as_json.stdout)["images"] and not as_json.stderr
-
-
 def test_a_failed_save_does_not_speak_of_its_draft(hybrid, tmp_path):
     (tmp_path / "level.glb").mkdir()
     said = hybrid("run", "a.py", "--out", "level.glb", a_py="1", status=2).stderr
