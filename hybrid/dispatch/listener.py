@@ -33,6 +33,9 @@ class Listener:
     def run_ended(self, run: RunContext, result: RunResult) -> None:
         """It has committed or rolled back."""
 
+    def run_dropped(self, run: RunContext, result: RunResult) -> None:
+        """It has ended while it waited for its turn. Only `progress` can have come before this."""
+
     # The rest come from a Toolkit or an Agent.
 
     def use_started(self, name: str, arguments: object) -> None:

@@ -1,5 +1,6 @@
 """Keeps runs, calls and questions from mixing."""
 
+import itertools
 import threading
 import weakref
 from collections.abc import Iterator
@@ -36,7 +37,7 @@ class RunLock:
                     following.set_result(None)
 
     def _wait(self, run: Control, ticket: Future[None]) -> None:
-        while True:
+        for turn in itertools.count():
             try:
                 return run.wait(ticket, _PATIENCE_SECONDS)
             except TimeoutError:
@@ -44,6 +45,9 @@ class RunLock:
                     overdue = next(iter(self._queue)).overdue
                 if overdue:
                     raise HostError(f"An earlier run has not ended: {overdue} Try again later.") from None
+            if turn == 0:
+                run.progress("Waiting for an earlier script to end.")
+        return None
 
 
 class Shared:

@@ -161,7 +161,9 @@ class Run(Control):
                 ended = self._in_turn()
             self._ended = ended
         except (Stopped, HostError) as error:
-            self._ended = self._report.result(Outcome(failure=self.stopped or Failure("host", str(error))))
+            ended = self._report.result(Outcome(failure=self.stopped or Failure("host", str(error))))
+            self.listeners.run_dropped(self, ended)
+            self._ended = ended
         except BaseException as error:
             self._ended = error
 

@@ -46,6 +46,7 @@ class SourceOptions(ProjectOptions):
     editor: Annotated[bool, Help("Offer the built-in editor beside --tools, --mcp or --attach.")] = False
     scripts: Annotated[Path | None, Help("Offer the saved scripts in this folder.", "DIR")] = None
     save_scripts: Annotated[bool, Help("Let the model save scripts in the folder of --scripts.")] = False
+    tests: Annotated[Path | None, Help("The folder of play-tests.", "DIR")] = None
     effect: Annotated[
         list[str] | None, Help("Say that these MCP tools are `read` or `irreversible`.", "GLOB=EFFECT")
     ] = None
@@ -75,7 +76,6 @@ class RunOptions(SourceOptions):
     )
     review: Annotated[bool, Help("Ask before keeping what a script has changed.")] = False
     review_code: Annotated[bool, Help("Ask before code that a script has written is run or kept.")] = False
-    tests: Annotated[Path | None, Help("The folder of play-tests.", "DIR")] = None
     require_tests: Annotated[bool, Help("Keep a script's changes only if the play-tests still pass.")] = False
 
 
