@@ -1,7 +1,6 @@
 """A script plays a 2D game, in an editor that has no display."""
 
 import json
-import shutil
 import signal
 import socket
 import subprocess
@@ -12,23 +11,18 @@ import psutil
 import pytest
 
 from hybrid.sources.attach.godot.playing import process, stage
-from tests.godot.editors import PATIENCE_SECONDS, GodotEditor, find_godot, install_plugin, wait_until
+from tests.godot.editors import PATIENCE_SECONDS, GodotEditor, find_godot, wait_until
+from tests.godot.games import GAME_2D, files_of, make_game
 from tests.support import require
 
-GAME = Path(__file__).parent / "game2d"
 LEVEL = 'start_game("res://level.tscn")\n'
 
 
 @pytest.fixture(scope="module")
 def _editor(tmp_path_factory):
     require(find_godot(), "Godot (.ci/godot installs it)")
-    project = install_plugin(shutil.copytree(GAME, tmp_path_factory.mktemp("Plāy it") / "game"))
-    shutil.copytree(GAME.with_name("project") / "addons", project / "addons", dirs_exist_ok=True)
-    settings = project / "project.godot"
-    settings.write_text(
-        settings.read_text().replace('plugin.cfg"', 'plugin.cfg", "res://addons/user/plugin.cfg"')
-    )
-    editor = GodotEditor(project).start()
+    project = make_game(GAME_2D, tmp_path_factory.mktemp("Plāy it") / "game")
+    editor = GodotEditor(project, environment={"DISPLAY": ""}).start()
     yield editor
     editor.kill()
 
@@ -216,7 +210,7 @@ def test_each_mistake_is_named(run):
 
 
 def place_of(text):
-    lines = (GAME / "level.gd").read_text().splitlines()
+    lines = (GAME_2D / "level.gd").read_text().splitlines()
     return f"res://level.gd:{next(number for number, line in enumerate(lines, 1) if text in line)}"
 
 
@@ -274,10 +268,6 @@ def test_a_broken_script_fails_the_start_with_its_line(godot, fails):
 
 
 def test_the_game_sees_what_is_unsaved_and_changes_no_file(godot, executor):
-    def files():
-        paths = (path for path in godot.project.rglob("[!.]*") if path.is_file())
-        return {path: path.read_bytes() for path in paths if not {".godot", ".hybrid"} & set(path.parts)}
-
     godot.user("""
         ProjectSettings.set_setting("input/unsaved", {"deadzone": 0.2, "events": []})
         EditorInterface.edit_script(load("res://score.gd"))
@@ -285,7 +275,7 @@ def test_the_game_sees_what_is_unsaved_and_changes_no_file(godot, executor):
         var code: CodeEdit = EditorInterface.get_script_editor().get_current_editor().get_base_editor()
         code.insert_line_at(1, "var typed := 7")
     """)
-    before = files()
+    before = files_of(godot.project)
     result = executor.run(
         f"""
 create_node("Node2D", name="Extra", properties={{"position": [1, 2]}})
@@ -299,7 +289,7 @@ set_properties(".", {{"speed": 5}})
         EditorInterface.get_script_editor().get_current_editor().get_base_editor().undo()
     """)
     assert result.value == {"Extra:position": [1, 2], "Walker:speed": 5, "/root/Score:typed": 7}, result.text
-    assert files() == before
+    assert files_of(godot.project) == before
 
 
 def test_the_players_saved_game_is_out_of_reach(godot, run):

@@ -2,7 +2,6 @@ extends Node2D
 ## Each mischief is a method, which `later` calls in the middle of a step.
 
 var later := ""
-var clock := 0
 
 
 func _ready() -> void:
@@ -50,10 +49,6 @@ func crash() -> void:
 
 func quit() -> void:
 	get_tree().quit(3)
-
-
-func read_clock() -> void:
-	clock = Time.get_ticks_usec()
 
 
 func leave_late() -> void:

@@ -36,3 +36,19 @@ func _input(event: InputEvent) -> void:
 
 func distance_to(point: Vector2) -> float:
 	return position.distance_to(point)
+
+
+func clock() -> int:
+	return Time.get_ticks_usec()
+
+
+func capture_mouse() -> void:
+	Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+
+
+func mouse_mode() -> int:
+	return Input.mouse_mode
+
+
+func is_focused() -> bool:
+	return DisplayServer.window_is_focused()

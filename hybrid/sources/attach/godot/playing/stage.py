@@ -79,7 +79,8 @@ class Stage:
 
     @property
     def can_draw(self) -> bool:
-        return bool(self._window_options)
+        """On Linux there can be a display though the editor does not use it."""
+        return bool(self._window_options or self._environment.get("DISPLAY"))
 
     def launch(self, window: bool) -> Launch:
         """Each launch gets an empty `user://`."""

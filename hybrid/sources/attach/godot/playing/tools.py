@@ -130,10 +130,10 @@ class PlayTools:
         """Run physics frames, usually 60 to a second. With 0, it only reads.
 
         Args:
-            hold: What is down in these frames; all else is up. Actions, or "key:Space", "mouse:left", "pad:a",
-                "pad:left_x". An object gives each a strength.
-            watch: Such as "Player:position", "Player:velocity:y" or "/root/Autoload:score". They are the
-                keys of `values`, which has null for a node that has gone.
+            hold: What is down in these frames; all else is up. Actions, or "key:Space", "mouse:left",
+                "pad:a", "pad:left_x". An object gives each a strength.
+            watch: Such as "Player:position", "Player:velocity:y" or "/root/Autoload:score". They
+                are the keys of `values`, which has null for a node that has gone.
             mouse: Move the pointer here first, in the viewport's pixels.
         """
         if not frames and (hold or mouse):
