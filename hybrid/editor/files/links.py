@@ -8,10 +8,25 @@ from collections.abc import Iterator, Sequence
 
 from hybrid.editor.files.writer import Writer
 from hybrid.editor.gltf.document import Document
-from hybrid.editor.gltf.schema import Json
+from hybrid.editor.gltf.schema import INSTANCING, LIGHTS, QUANTIZATION, VISIBILITY, Json
 from hybrid.editor.model.records import Origin
 
+SINGLE_ROOT = "GODOT_single_root"
+
 _POINTER = re.compile(r"/(nodes|materials|meshes|cameras|extensions/KHR_lights_punctual/lights)/(\d+)(/.*)")
+_UNDERSTOOD = (
+    *("KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_xmp", "KHR_animation_pointer", "MSFT_lod"),
+    *(INSTANCING, LIGHTS, QUANTIZATION, SINGLE_ROOT, VISIBILITY),
+)
+"""Prefixes of the extensions that hold no node's number, or whose numbers `Links` follows."""
+
+
+def may_hide_node_numbers(document: Document) -> bool:
+    """Whether it has an extension that could point at nodes in a way that is not known here."""
+    holders = [document.json, *document.items("scenes"), *document.items("nodes")]
+    present = [holder["extensions"] for holder in holders if isinstance(holder.get("extensions"), dict)]
+    names = {*document.json.get("extensionsUsed", ())}.union(*present)
+    return not all(name.startswith(_UNDERSTOOD) for name in names)
 
 
 class Links:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hybrid.editor.files import convert, extras, lines
-from hybrid.editor.files.links import Links
+from hybrid.editor.files.links import SINGLE_ROOT, Links, may_hide_node_numbers
 from hybrid.editor.files.load import kept_count, material_names, read_pose
 from hybrid.editor.files.writer import Writer
 from hybrid.editor.gltf.document import Document
@@ -19,7 +19,7 @@ _KINDS = ("bufferViews", "accessors", "images", "samplers", "textures", "meshes"
 _POSE = ("translation", "rotation", "scale", "matrix")
 _PLAIN = {"name", *_POSE, "mesh", "children", "extras"}
 _KEY_ORDER = {key: place for place, key in enumerate(("name", *_POSE, "mesh", "children"))}
-_SINGLE_ROOT = "GODOT_single_root"
+_DELETED = {"name": "(deleted)"}
 
 # The indices that a node's line holds: its own mesh, that mesh with its material, and its children.
 _Indices = tuple[int | None, int | None, list[int] | None]
@@ -84,8 +84,11 @@ class _Encoding:
         self._writer.keep(self._kept, items, names)
         self._kept["materials"] = len(items)
 
-    def _ordered(self) -> list[Node | Origin]:
-        """The file's surviving nodes keep their order; those outside the edited scene are carried along."""
+    def _ordered(self) -> list[Node | Origin | None]:
+        """The file's surviving nodes keep their order; those outside the edited scene are carried along.
+
+        None stands for a deleted node whose number must stay taken.
+        """
         base, items = self._base, self._base_nodes
         edited = base.roots()
         for index in edited:
@@ -99,7 +102,8 @@ class _Encoding:
                 own[origin.node] = node
             else:
                 added.append(node)
-        return [*filter(None, own), *sorted(added, key=lambda node: serial(node.id))]
+        kept = own if may_hide_node_numbers(base) else filter(None, own)
+        return [*kept, *sorted(added, key=lambda node: serial(node.id))]
 
     def content(self, last_serial: int, binary: bool) -> bytes:
         items, settings = self._writer.items, self._scene.settings
@@ -112,7 +116,7 @@ class _Encoding:
             if kind != "lights":
                 _set(root, kind, items[kind])
         _set_extension(root, LIGHTS, {"lights": items["lights"]} if items["lights"] else None)
-        holds = {_SINGLE_ROOT: self._has_single_root(), LIGHTS: bool(items["lights"])}
+        holds = {SINGLE_ROOT: self._has_single_root(), LIGHTS: bool(items["lights"])}
         for key, ours in (("extensionsUsed", self._extensions), ("extensionsRequired", {})):
             names = dict.fromkeys([*self._writer.declared(key), *ours])
             _set(root, key, [name for name in names if holds.get(name, True)])
@@ -145,7 +149,7 @@ class _Encoding:
         known, written = self._encoder.lines, []
         for entry in self._order:
             if not isinstance(entry, Node):
-                written.append(self._line(self._links.node(entry)))
+                written.append(self._line(self._links.node(entry) if entry else _DELETED))
                 continue
             indices = self._indices(entry)
             last = known.get(entry.id)
