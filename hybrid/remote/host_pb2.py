@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from hybrid.remote import run_pb2 as hybrid_dot_remote_dot_run__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18hybrid/remote/host.proto\x12\thybrid.v1\x1a\x17hybrid/remote/run.proto\"j\n\x08\x42indings\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\r\n\x05\x61llow\x18\x03 \x03(\t\x12\x12\n\nreferences\x18\x04 \x03(\t\x12\x0e\n\x06usings\x18\x05 \x03(\t\x12\x0e\n\x06\x66orget\x18\x06 \x03(\t\"\x19\n\x05\x42ound\x12\x10\n\x08\x61ssembly\x18\x01 \x01(\x0c\"\x0b\n\tSubmitted\"U\n\x08\x43ompiled\x12\x16\n\x0csnippet_json\x18\x01 \x01(\x0cH\x00\x12&\n\x07refusal\x18\x02 \x01(\x0b\x32\x13.hybrid.v1.FinishedH\x00\x42\t\n\x07outcome2\x99\x01\n\x04Host\x12-\n\x04\x42ind\x12\x13.hybrid.v1.Bindings\x1a\x10.hybrid.v1.Bound\x12\x30\n\x06Submit\x12\x10.hybrid.v1.Start\x1a\x14.hybrid.v1.Submitted\x12\x30\n\x07\x43ompile\x12\x10.hybrid.v1.Start\x1a\x13.hybrid.v1.Compiledb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18hybrid/remote/host.proto\x12\thybrid.v1\x1a\x17hybrid/remote/run.proto\"j\n\x08\x42indings\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\r\n\x05\x61llow\x18\x03 \x03(\t\x12\x12\n\nreferences\x18\x04 \x03(\t\x12\x0e\n\x06usings\x18\x05 \x03(\t\x12\x0e\n\x06\x66orget\x18\x06 \x03(\t\"\x19\n\x05\x42ound\x12\x10\n\x08\x61ssembly\x18\x01 \x01(\x0c\"\x0b\n\tSubmitted\"U\n\x08\x43ompiled\x12\x16\n\x0csnippet_json\x18\x01 \x01(\x0cH\x00\x12&\n\x07refusal\x18\x02 \x01(\x0b\x32\x13.hybrid.v1.FinishedH\x00\x42\t\n\x07outcome\":\n\x06Method\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\r\n\x05names\x18\x02 \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\"\x14\n\x04Text\x12\x0c\n\x04text\x18\x01 \x01(\t2\xfd\x01\n\x04Host\x12-\n\x04\x42ind\x12\x13.hybrid.v1.Bindings\x1a\x10.hybrid.v1.Bound\x12\x30\n\x06Submit\x12\x10.hybrid.v1.Start\x1a\x14.hybrid.v1.Submitted\x12\x30\n\x07\x43ompile\x12\x10.hybrid.v1.Start\x1a\x13.hybrid.v1.Compiled\x12\x30\n\nReadMethod\x12\x11.hybrid.v1.Method\x1a\x0f.hybrid.v1.Text\x12\x30\n\nMakeMethod\x12\x11.hybrid.v1.Method\x1a\x0f.hybrid.v1.Textb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,6 +40,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SUBMITTED']._serialized_end=210
   _globals['_COMPILED']._serialized_start=212
   _globals['_COMPILED']._serialized_end=297
-  _globals['_HOST']._serialized_start=300
-  _globals['_HOST']._serialized_end=453
+  _globals['_METHOD']._serialized_start=299
+  _globals['_METHOD']._serialized_end=357
+  _globals['_TEXT']._serialized_start=359
+  _globals['_TEXT']._serialized_end=379
+  _globals['_HOST']._serialized_start=382
+  _globals['_HOST']._serialized_end=635
 # @@protoc_insertion_point(module_scope)

@@ -40,3 +40,19 @@ class Compiled(_message.Message):
     snippet_json: bytes
     refusal: _run_pb2.Finished
     def __init__(self, snippet_json: _Optional[bytes] = ..., refusal: _Optional[_Union[_run_pb2.Finished, _Mapping]] = ...) -> None: ...
+
+class Method(_message.Message):
+    __slots__ = ("code", "names", "description")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    names: _containers.RepeatedScalarFieldContainer[str]
+    description: str
+    def __init__(self, code: _Optional[str] = ..., names: _Optional[_Iterable[str]] = ..., description: _Optional[str] = ...) -> None: ...
+
+class Text(_message.Message):
+    __slots__ = ("text",)
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    def __init__(self, text: _Optional[str] = ...) -> None: ...

@@ -13,6 +13,9 @@ internal sealed class ErrorFixer(SemanticModel model, CompilerSetup setup)
 
     private readonly SourceEdits _edits = new(model.SyntaxTree);
 
+    public static SyntaxTree[] FixAll(Compilation compilation, SyntaxTree[] trees, List<Diagnostic> errors, CompilerSetup setup) =>
+        [.. trees.Select(tree => new ErrorFixer(compilation.GetSemanticModel(tree), setup).Fix(errors))];
+
     /// <summary>The same tree if there was nothing to fix.</summary>
     public SyntaxTree Fix(IEnumerable<Diagnostic> errors)
     {

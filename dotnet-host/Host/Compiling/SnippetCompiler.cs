@@ -13,7 +13,7 @@ namespace Hybrid.Host.Compiling;
 /// <summary>From text to a checked, instrumented assembly: parse, adapt, compile, fix, check, hook, instrument.</summary>
 internal sealed class SnippetCompiler(CompilerSetup setup, string code)
 {
-    private const int MostAttempts = 6;
+    public const int MostAttempts = 6;
 
     private static readonly EmitOptions s_emitOptions = new(debugInformationFormat: DebugInformationFormat.PortablePdb);
     private static readonly HashSet<string> s_unknownNames =
@@ -46,8 +46,7 @@ internal sealed class SnippetCompiler(CompilerSetup setup, string code)
                 return Instrument(hooked is null ? emitted : EmitHooked(basis.AddSyntaxTrees(hooked)), parsed.GetRoot());
             }
 
-            SyntaxTree[] repaired = [.. trees.Select(tree =>
-                new ErrorFixer(compilation.GetSemanticModel(tree), setup).Fix(errors))];
+            var repaired = ErrorFixer.FixAll(compilation, trees, errors, setup);
             if (!repaired.SequenceEqual(trees) && attempt < MostAttempts)
             {
                 trees = repaired;

@@ -1,5 +1,6 @@
 using Hybrid.Host.Compiling;
 using Hybrid.Host.Policy;
+using Hybrid.Host.Saving;
 
 namespace Hybrid.Host.Serving;
 
@@ -81,6 +82,13 @@ public sealed class Service
             return new Json { ["refusal"] = refused.Outcome.ToJson() }.ToJsonString();
         }
     });
+
+    /// <summary>Returns the signature of a saved script's method, as JSON.</summary>
+    public string ReadMethod(string code, string[] names) => _worker.Ask(() =>
+        new SavedScript(code).Find(names)?.ToJson().ToJsonString() ?? throw new InvalidOperationException($"it must define a method named {names[0]}"));
+
+    public string MakeMethod(string key, string code, string[] names, string description) =>
+        _worker.Ask(() => Wrapping.Apply(code, names, description, _bound[key].Setup));
 
     /// <summary>Returns at once. The run's messages go to the link, and the last of them is always Finished.</summary>
     public void Start(string key, string code, string argsJson, string limitsJson, PipeLink link)

@@ -7,16 +7,15 @@ import sys
 import tempfile
 from collections import OrderedDict
 from collections.abc import Iterator
-from typing import Any
 
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
 
 from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.process import HostProcess
 from hybrid.csharp.rpc.protocol import BINDINGS_ENTRY, CHANNEL_OPTIONS, SECRET_ENTRY, SERVICE
 from hybrid.csharp.sdk.toolchain import Sdk
 from hybrid.dispatch.errors import HostError
-from hybrid.remote.host_pb2 import Bindings, Bound, Compiled, Submitted
+from hybrid.remote.host_pb2 import Bindings, Bound, Compiled, Method, Text
 from hybrid.remote.run_pb2 import Down, Start, Up
 
 COMPILE_SECONDS = 60
@@ -60,19 +59,29 @@ class Host:
                 usings=compilation.usings,
                 forget=forget,
             )
-            self._bound[compilation.key] = self._ask(self._bind, request, compilation, _BIND_SECONDS).assembly
+            bound = Bound.FromString(self._ask("Bind", request, seconds=_BIND_SECONDS))
+            self._bound[compilation.key] = bound.assembly
         self._bound.move_to_end(compilation.key)
         return self._bound[compilation.key]
 
     def compile(self, compilation: Compilation, start: Start) -> Compiled:
         """Compile a snippet for another process to run."""
         self.bind(compilation)
-        compiled: Compiled = self._ask(self._compile, start, compilation, COMPILE_SECONDS)
-        return compiled
+        return Compiled.FromString(self._ask("Compile", start, compilation.key))
+
+    def read_method(self, code: str, names: list[str]) -> str:
+        """The signature of a saved script's method, as JSON."""
+        return Text.FromString(self._ask("ReadMethod", Method(code=code, names=names))).text
+
+    def make_method(self, compilation: Compilation, code: str, names: list[str], description: str) -> str:
+        """A snippet as the text of a saved script."""
+        self.bind(compilation)
+        method = Method(code=code, names=names, description=description)
+        return Text.FromString(self._ask("MakeMethod", method, compilation.key)).text
 
     def submit(self, compilation: Compilation, start: Start) -> None:
         """Have a snippet compiled and run. Its messages are on the process's pipe."""
-        self._ask(self._submit, start, compilation, COMPILE_SECONDS)
+        self._ask("Submit", start, compilation.key)
 
     def close(self) -> None:
         self.process.close()
@@ -81,26 +90,23 @@ class Host:
     def _connect(self) -> None:
         import grpc  # slow, so it is imported while the host is starting
 
-        channel = grpc.insecure_channel(self.process.address(), (*CHANNEL_OPTIONS, *_CLIENT_OPTIONS))
-        self._channel = channel
-        path = f"/{SERVICE}/"
-        self._bind = channel.unary_unary(f"{path}Bind", Bindings.SerializeToString, Bound.FromString)
-        self._compile = channel.unary_unary(f"{path}Compile", Start.SerializeToString, Compiled.FromString)
-        self._submit = channel.unary_unary(f"{path}Submit", Start.SerializeToString, Submitted.FromString)
+        self._channel = grpc.insecure_channel(self.process.address(), (*CHANNEL_OPTIONS, *_CLIENT_OPTIONS))
         # Any call makes the connection. This one, without the secret, is turned away at no cost.
         with contextlib.suppress(grpc.RpcError):
-            self._bind(Bindings(), timeout=COMPILE_SECONDS)
+            self._channel.unary_unary(f"/{SERVICE}/Bind")(b"", timeout=COMPILE_SECONDS)
 
-    def _ask(self, method: Any, request: object, compilation: Compilation, seconds: float) -> Any:
+    def _ask(self, method: str, request: Message, key: str = "", seconds: float = COMPILE_SECONDS) -> bytes:
         import grpc
 
-        metadata = ((SECRET_ENTRY, self.process.secret), (BINDINGS_ENTRY, compilation.key))
+        call = self._channel.unary_unary(f"/{SERVICE}/{method}")
+        metadata = ((SECRET_ENTRY, self.process.secret), (BINDINGS_ENTRY, key))
         try:
-            return method(request, metadata=metadata, timeout=seconds)
+            answer: bytes = call(request.SerializeToString(), metadata=metadata, timeout=seconds)
         except grpc.RpcError as error:
             if error.code() == grpc.StatusCode.INVALID_ARGUMENT:
                 raise HostError(error.details()) from None
             raise self.process.failure(f"failed while compiling: {error.details()}") from None
+        return answer
 
 
 class RunStream:

@@ -11,7 +11,7 @@ import grpc
 from System import Exception as DotnetError
 
 from hybrid.csharp.rpc.protocol import BINDINGS_ENTRY, CHANNEL_OPTIONS, SECRET_ENTRY, SERVICE, finished_of
-from hybrid.remote.host_pb2 import Bindings, Bound, Compiled, Submitted
+from hybrid.remote.host_pb2 import Bindings, Bound, Compiled, Method, Submitted, Text
 from hybrid.remote.run_pb2 import Start
 
 
@@ -34,6 +34,8 @@ class _Service(grpc.GenericRpcHandler):
             f"/{SERVICE}/Bind": _unary(self._bind, Bindings.FromString),
             f"/{SERVICE}/Compile": _unary(self._compile, Start.FromString),
             f"/{SERVICE}/Submit": _unary(self._submit, Start.FromString),
+            f"/{SERVICE}/ReadMethod": _unary(self._read_method, Method.FromString),
+            f"/{SERVICE}/MakeMethod": _unary(self._make_method, Method.FromString),
         }
 
     def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
@@ -53,6 +55,12 @@ class _Service(grpc.GenericRpcHandler):
         if "refusal" in compiled:
             return Compiled(refusal=finished_of(compiled["refusal"]))
         return Compiled(snippet_json=json.dumps(compiled["snippet"]).encode())
+
+    def _read_method(self, key: str, method: Method) -> Text:
+        return Text(text=self._service.ReadMethod(method.code, list(method.names)))
+
+    def _make_method(self, key: str, method: Method) -> Text:
+        return Text(text=self._service.MakeMethod(key, method.code, list(method.names), method.description))
 
     def _submit(self, key: str, start: Start) -> Submitted:
         self._service.Start(key, start.code, start.args_json.decode(), start.limits_json.decode(), self._link)

@@ -3,7 +3,7 @@
 import functools
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,12 +14,13 @@ from hybrid.catalog.registry import Registry
 from hybrid.catalog.source import Source
 from hybrid.catalog.tool import Tool, tool_from_schema
 from hybrid.project.text import decode
-from hybrid.sources.saved import csharp, python
-from hybrid.sources.saved.function import SavedFunction
+from hybrid.sources.saved import csharp, python, wrapping
+from hybrid.sources.saved.function import Preview, SavedFunction
 
 _GROUP = "saved"
 _LANGUAGES = {".py": "python", ".cs": "csharp"}
-_READERS = {"python": python, "csharp": csharp}
+_READERS = {"python": python.read, "csharp": csharp.read}
+_WRAPPERS = {"python": wrapping.wrap, "csharp": csharp.wrap}
 _MOST_BYTES = 200_000
 _LONGEST_NAME = 64
 
@@ -62,32 +63,64 @@ class SavedScripts(Source):
         self.list_tools()
         return self._problems
 
-    def save(self, name: str, code: str, language: str = "python", description: str = "") -> Path:
-        """Save a script as the tool `name`, and return its file. Raises ValueError or OSError.
-
-        Unless `code` defines that function, it becomes its body, and the constants that it begins with
-        become the parameters. No file is ever replaced.
-        """
+    def preview(
+        self,
+        name: str,
+        code: str,
+        language: str = "python",
+        description: str = "",
+        called: Collection[str] | None = None,
+    ) -> Preview:
+        """What `save` would make of a script. It checks all the same, and writes nothing."""
         if language not in _READERS:
             raise ValueError(f"language must be 'python' or 'csharp', not {language!r}")
         if name != python_function(name) or name != "_".join(split_words(name)) or len(name) > _LONGEST_NAME:
             raise ValueError(f"{name!r} cannot be a script's name: use one such as build_wall")
         if taken := [file for file, _, _ in self._listing() if split_words(file)[:-1] == split_words(name)]:
             raise ValueError(f"{taken[0]} is saved already: choose another name, or delete that file")
-        text = _READERS[language].wrap(
-            name, code.replace("\r\n", "\n"), description or name.replace("_", " ")
-        )
-        if len(raw := text.encode()) > _MOST_BYTES:
+        text = code = code.removeprefix("\ufeff").replace("\r\n", "\n")
+        if len(code.encode()) <= _MOST_BYTES:
+            text = _WRAPPERS[language](name, code, description or name.replace("_", " "))
+        if len(text.encode()) > _MOST_BYTES:
             raise ValueError(f"a saved script may have at most {_MOST_BYTES:,} bytes")
-        _READERS[language].read(name, text)
+        if language == "python":
+            wrapping.check_names(code, called)
+        function = _READERS[language](name, text)
+        _tool(function, language)
+        return Preview(text, function.parameters)
+
+    def save(
+        self,
+        name: str,
+        code: str,
+        language: str = "python",
+        description: str = "",
+        called: Collection[str] | None = None,
+    ) -> Path:
+        """Save a script as the tool `name`, and return its file. Raises ValueError or OSError.
+
+        Unless `code` only defines that function, it becomes its body. The constants that it begins with, and
+        what it reads from `args`, become the parameters. No file is ever replaced.
+
+        Args:
+            called: The tools that a run of it has called. They tell a tool from an earlier script's function.
+        """
+        return self._write(name, self.preview(name, code, language, description, called).code, language)
+
+    def _write(self, name: str, text: str, language: str) -> Path:
         self._folder.mkdir(parents=True, exist_ok=True)
         path = self._folder / f"{name}.{'py' if language == 'python' else 'cs'}"
         with path.open("xb") as file:
-            file.write(raw)
+            file.write(text.encode())
         return path
 
     def _save_script(
-        self, name: str, code: str, description: str, language: Literal["python", "csharp"] = "python"
+        self,
+        context: RunContext,
+        name: str,
+        code: str,
+        description: str,
+        language: Literal["python", "csharp"] = "python",
     ) -> str:
         """Save a script that has worked, so that later scripts can call it as a tool.
 
@@ -96,9 +129,15 @@ class SavedScripts(Source):
             code: A typed function of that name, or a plain script whose first constants become parameters.
         """
         try:
-            return self.save(name, code, language, description).name
+            names = wrapping.unknown_names(code) if language == "python" else []
+            text = self.preview(name, code, language, description, names).code
+            # Here the real tools are at hand. Python looks the names up, and C# compiles the method.
+            verdict = context.try_script(f"[{', '.join(names)}]" if language == "python" else text, language)
+            if not verdict.passed:
+                raise ValueError(f"it would not work by itself. {verdict.text}")
+            return self._write(name, text, language).name
         except (OSError, ValueError) as error:
-            raise ToolError(f"It was not saved: {error}.") from None
+            raise ToolError(f"It was not saved: {str(error).rstrip('.')}.") from None
 
     def _listing(self) -> list[tuple[str, int, int]]:
         try:
@@ -116,19 +155,23 @@ class SavedScripts(Source):
         try:
             if path.stat().st_size > _MOST_BYTES:
                 return f"it has more than {_MOST_BYTES:,} bytes"
-            function = _READERS[language].read(path.stem, decode(path.read_bytes()).replace("\r\n", "\n"))
-            spec = {
-                "name": function.name,
-                "description": function.description,
-                "inputSchema": function.inputs,
-                "outputSchema": {"properties": {"result": function.outputs or {}}, "required": ["result"]},
-            }
-            handler = functools.partial(_run, function, language)
-            return tool_from_schema(
-                spec, handler, group=_GROUP, takes_context=True, delegates=True, mentions=function.mentions
-            )
+            code = decode(path.read_bytes()).replace("\r\n", "\n")
+            return _tool(_READERS[language](path.stem, code), language)
         except (OSError, ValueError, TypeError, RecursionError) as error:
             return str(error).rstrip(".")
+
+
+def _tool(function: SavedFunction, language: str) -> Tool:
+    spec = {
+        "name": function.name,
+        "description": function.description,
+        "inputSchema": function.inputs,
+        "outputSchema": {"properties": {"result": function.outputs or {}}, "required": ["result"]},
+    }
+    handler = functools.partial(_run, function, language)
+    return tool_from_schema(
+        spec, handler, group=_GROUP, takes_context=True, delegates=True, mentions=function.mentions
+    )
 
 
 def _run(function: SavedFunction, language: str, arguments: dict[str, Any], context: RunContext) -> Any:

@@ -19,6 +19,27 @@ class SavedFunction:
     script_for: Callable[[Mapping[str, Any]], str]
     """The file's code, followed by a call that takes these arguments from `args`. No value is written out."""
 
+    @property
+    def parameters(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "name": name,
+                "type": schema.get("type", "any"),
+                "required": name in self.inputs["required"],
+                "default": schema.get("default"),
+            }
+            for name, schema in self.inputs["properties"].items()
+        ]
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A script as it would be saved."""
+
+    code: str
+    parameters: list[dict[str, Any]]
+    """Each has its `name`, its JSON `type`, whether it is `required`, and its `default`."""
+
 
 def object_schema(properties: Mapping[str, Schema], required: list[str]) -> Schema:
     return {"type": "object", "properties": dict(properties), "required": required}

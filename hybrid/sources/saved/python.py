@@ -1,4 +1,4 @@
-"""Reads the function in a saved Python script without running it, and makes one of a plain script."""
+"""Reads the function in a saved Python script without running it."""
 
 import ast
 import contextlib
@@ -18,13 +18,13 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 def read(name: str, code: str) -> SavedFunction:
     """Raises ValueError."""
-    module = _parse(code)
-    if (function := _function_in(module, name)) is None:
+    module = parse(code)
+    if (function := function_in(module, name)) is None:
         raise ValueError(f"it must define a function named {name}")
     signature = function.args
     if signature.posonlyargs or signature.vararg or signature.kwarg:
         raise ValueError(f"{name} must have only named parameters, with no `/`, `*args` or `**kwargs`")
-    types, docstring = _Types(module), docstring_parser.parse(ast.get_docstring(function) or "")
+    types, docstring = _Annotations(module), docstring_parser.parse(ast.get_docstring(function) or "")
     about = {parameter.arg_name: parameter.description for parameter in docstring.params}
     unset: list[ast.expr | None] = [None] * (len(signature.args) - len(signature.defaults))
     defaults = [*unset, *signature.defaults, *signature.kw_defaults]
@@ -35,7 +35,7 @@ def read(name: str, code: str) -> SavedFunction:
             required.append(parameter.arg)
         else:
             with contextlib.suppress(ValueError, TypeError):
-                value = _literal(default)
+                value = literal(default)
                 schema = (nullable(schema) if value is None else schema) | {"default": value}
         if description := about.get(parameter.arg):
             schema = schema | {"description": " ".join(description.split())}
@@ -55,50 +55,7 @@ def read(name: str, code: str) -> SavedFunction:
     )
 
 
-def wrap(name: str, code: str, description: str) -> str:
-    """`code` as the body of a function. The constants that it begins with become the parameters."""
-    module = _parse(code)
-    if _function_in(module, name):
-        return code
-    lines = code.split("\n")
-    parameters: dict[str, str] = {}
-    moved: list[str] = []
-    body = module.body.copy()
-    while body and (len(body) == 1 or body[1].lineno > (body[0].end_lineno or 0)):
-        first = body[0]
-        if (constant := _constant(first)) and constant[0] not in parameters:
-            parameters[constant[0]] = constant[1]
-        elif isinstance(first, ast.Import | ast.ImportFrom):
-            moved.append(ast.unparse(first))
-        else:
-            break
-        lines[first.lineno - 1 : first.end_lineno] = ["\0"] * len(_lines_of(first))
-        del body[0]
-    if body and isinstance(last := body[-1], ast.Expr) and not _prints(last):
-        line = lines[last.lineno - 1].encode()
-        lines[last.lineno - 1] = (line[: last.col_offset] + b"return " + line[last.col_offset :]).decode()
-    texts = (node for node in ast.walk(module) if isinstance(node, ast.Constant | ast.JoinedStr))
-    inside = {number for node in texts for number in _lines_of(node)[1:] if _spans_by_itself(code, node)}
-    indented = [
-        line if number in inside or not line.strip() else f"    {line}"
-        for number, line in enumerate(lines, 1)
-        if line != "\0"
-    ]
-    shared = sorted(
-        {name for node in ast.walk(module) if isinstance(node, ast.Global) for name in node.names}
-    )
-    if clash := parameters.keys() & set(shared):
-        raise ValueError(f"{min(clash)} is declared global, so it cannot become a parameter")
-    waits = any(isinstance(node, ast.Await | ast.AsyncFor | ast.AsyncWith) for node in _own_nodes(module))
-    head = [
-        f"{'async ' * waits}def {name}({', '.join(parameters.values())}):",
-        f'    """{json.dumps(description, ensure_ascii=False)[1:-1]}"""',
-        *([f"    global {', '.join(shared)}"] if shared else []),
-    ]
-    return "\n".join([*moved, *["", ""] * bool(moved), *head, "\n".join(indented).strip("\n")]) + "\n"
-
-
-class _Types:
+class _Annotations:
     """Annotations as JSON Schema. What it does not know allows anything."""
 
     def __init__(self, module: ast.Module) -> None:
@@ -109,7 +66,7 @@ class _Types:
             case ast.Constant(None):
                 return {"type": "null"}
             case ast.Constant(str(text)):
-                return self.of(next((s.value for s in _parse(text).body if isinstance(s, ast.Expr)), None))
+                return self.of(next((s.value for s in parse(text).body if isinstance(s, ast.Expr)), None))
             case ast.BinOp(left, ast.BitOr(), right):
                 return self._union([left, right])
             case ast.Subscript(ast.Name(name) | ast.Attribute(attr=name), inner):
@@ -144,7 +101,7 @@ class _Types:
         if name in _MAPS:
             return {"type": "object", "additionalProperties": self.of(parts[-1])}
         if name == "Literal":
-            return {"enum": [_literal(part) for part in parts]}
+            return {"enum": [literal(part) for part in parts]}
         if name in ("Union", "Optional"):
             return self._union([*parts, *[ast.Constant(None)] * (name == "Optional")])
         return self.of(parts[0]) if name in ("Annotated", "Required", "NotRequired") else {}
@@ -154,7 +111,7 @@ class _Types:
         return {"anyOf": options} if all(options) else {}
 
 
-def _parse(code: str) -> ast.Module:
+def parse(code: str) -> ast.Module:
     try:
         return ast.parse(code)
     except SyntaxError as error:
@@ -163,53 +120,30 @@ def _parse(code: str) -> ast.Module:
         raise ValueError("it nests too deeply") from None
 
 
-def _function_in(module: ast.Module, name: str) -> _Function | None:
+def function_in(module: ast.Module, name: str) -> _Function | None:
     return next((s for s in reversed(module.body) if isinstance(s, _Function) and s.name == name), None)
 
 
-def _literal(node: ast.expr) -> Any:
+def literal(node: ast.expr) -> Any:
     """As JSON data. Raises ValueError or TypeError."""
     return json.loads(json.dumps(ast.literal_eval(node), allow_nan=False))
 
 
-def _lines_of(node: ast.stmt | ast.expr) -> range:
-    return range(node.lineno, (node.end_lineno or node.lineno) + 1)
-
-
 def _without_trial_calls(code: str, module: ast.Module, name: str) -> str:
     """A file may try its own function, perhaps under `if __name__`. That must not happen at each call."""
-    lines = code.split("\n")
+    lines, trying = code.split("\n"), {name}
     for statement in module.body:
-        tries = any(isinstance(node, ast.Name) and node.id == name for node in _own_nodes(statement))
-        if tries or (isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)):
-            for number in _lines_of(statement):
-                lines[number - 1] = ""
+        names = [node for node in own_nodes(statement) if isinstance(node, ast.Name)]
+        is_main = isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)
+        if is_main or any(node.id in trying for node in names):
+            trying |= {node.id for node in names if isinstance(node.ctx, ast.Store) and not is_main}
+            for index in range(statement.lineno - 1, statement.end_lineno or statement.lineno):
+                lines[index] = ""
     return "\n".join(lines)
 
 
-def _own_nodes(node: ast.AST) -> list[ast.AST]:
+def own_nodes(node: ast.AST) -> list[ast.AST]:
     """Those that run when `node` does, and not only once a function is called."""
     if isinstance(node, _Function | ast.Lambda):
         return []
-    return [node, *(inner for child in ast.iter_child_nodes(node) for inner in _own_nodes(child))]
-
-
-def _constant(statement: ast.stmt) -> tuple[str, str] | None:
-    """The name and the parameter for a statement such as `count = 12`."""
-    match statement:
-        case ast.Assign([ast.Name(name)], value):
-            with contextlib.suppress(ValueError, TypeError):
-                kind = type(_literal(value)).__name__
-                if kind in ("int", "float", "str", "bool"):
-                    return name, f"{name}: {kind} = {ast.unparse(value)}"
-    return None
-
-
-def _prints(statement: ast.Expr) -> bool:
-    return isinstance(statement.value, ast.Call) and ast.unparse(statement.value.func) == "print"
-
-
-def _spans_by_itself(code: str, text: ast.expr) -> bool:
-    """Whether a literal's line breaks are part of its value, so that indenting it would change that."""
-    written = ast.get_source_segment(code, text) or ""
-    return '"""' in written or "'''" in written or "\\\n" in written
+    return [node, *(inner for child in ast.iter_child_nodes(node) for inner in own_nodes(child))]

@@ -1,10 +1,12 @@
 """Saved scripts are typed tools in both languages, and run inside their caller's transaction."""
 
 import itertools
+import uuid
 
 import pytest
 
 from hybrid import Limits, SavedScripts
+from hybrid.csharp.sdk import toolchain
 from tests.world import both_isolations
 
 ROW = {
@@ -125,7 +127,7 @@ def test_a_broken_file_is_reported_and_hides_no_other(put, scripts, make_executo
     put("bad.py", "def bad(:"), put("other.py", "def another(): ..."), put("Worse.cs", "void Worse(int a {")
     (tmp_path / "bytes.py").write_bytes(b"x = '\xe9'")
     assert [problem.split(" cannot be used: ") for problem in scripts.problems] == [
-        ["The saved script Worse.cs", "the bracket on line 1 is never closed."],
+        ["The saved script Worse.cs", "line 1: Syntax error, ',' expected."],
         ["The saved script bad.py", "line 1: invalid syntax."],
         ["The saved script bytes.py", "line 1 is not UTF-8 text; save the file as UTF-8."],
         ["The saved script other.py", "it must define a function named other."],
@@ -200,3 +202,182 @@ def test_a_model_saves_only_with_leave_and_replaces_nothing(scripts, make_execut
     for name, code in [("seven", "1"), ("../up", "1"), ("print", "1"), ("broken", "(")]:
         assert "It was not saved" in executor.run(f"save_script({name!r}, {code!r}, '')").text
     assert [path.name for path in tmp_path.iterdir()] == ["seven.py"]
+
+
+# Each has the script, its parameters, a call's arguments, and that call's value.
+SAVED = {
+    "a docstring": ("python", '"""Title"""\n# why\nn = 2\nn + 1', {"n": "number"}, {"n": 4}, 5),
+    "a fraction": (
+        "python",
+        "count, gap = 2, 3\ntotal = 0\nfor i in range(count - 1 + 1):\n\ttotal += i * gap\ntotal",
+        {"count": "integer", "gap": "number"},
+        {"gap": 2.5},
+        2.5,
+    ),
+    "args": (
+        "python",
+        'def twice(*args): return 2 * args[0]\nn = args["n"]\n[twice(n), args.kind, args.get("more", 7)]',
+        {"n": "any", "kind": "any", "more": "any"},
+        {"n": 2, "kind": "a"},
+        [4, "a", 7],
+    ),
+    "statements on one line": (
+        "python",
+        "a = 'é'; b = [a]; b + [a]",
+        {"a": "string"},
+        {"a": "x"},
+        ["x", "x"],
+    ),
+    "a helper's name": (
+        "python",
+        "def made(x):\n    return place(x).name\nnames = [made(x) for x in 'ab']\nnames",
+        {},
+        {},
+        ["a", "b"],
+    ),
+    "a function and its trial": (
+        "python",
+        "def made(x: str):\n    return place(x).id\nfirst = made('a')\nprint(first)",
+        {"x": "string"},
+        {"x": "b"},
+        "o1",
+    ),
+    "globals, stars and awaits": (
+        "python",
+        "from math import *\nn = 0\nasync def up():\n    global n\n    n += floor(1.5)\nawait up()\nreturn n",
+        {},
+        {},
+        1,
+    ),
+    "a title": (
+        "csharp",
+        "// Title\nusing System.Text;\nint n = 2, m = -1;\nn + m",
+        {"n": "integer", "m": "integer"},
+        {"n": 4},
+        3,
+    ),
+    "a fraction in C#": (
+        "csharp",
+        "var count = 2;\nvar gap = 3; // metres\nvar half = 5;\nvar total = 0;\n"
+        "for (var i = 0; i < count; i++) { var x = i * gap; Move(new Vector3(x, half / 2, 0)); total++; }\n"
+        "return Echo([gap, total]);",
+        {"count": "integer", "gap": "number", "half": "integer"},
+        {"gap": 2.5},
+        [2.5, 2],
+    ),
+    "Args": (
+        "csharp",
+        'var n = (int)Args["n"];\nreturn new object[] { n * 2, Args["wallKind"], Args["more"] ?? 7 };',
+        {"n": "any", "wall_kind": "any", "more": "any"},
+        {"n": 2, "wall_kind": "a"},
+        [4, "a", 7],
+    ),
+    "a return inside if": (
+        "csharp",
+        'var n = 1;\nif (n > 5) return;\nif (n > 1)\n{\n    return "many";\n}\nPlace("a");',
+        {"n": "integer"},
+        {"n": 2},
+        "many",
+    ),
+    "a value on a continued line": (
+        "csharp",
+        'var text = @"a\n b";\nawait Task.Yield();\nnew[] { text }\n'
+        '    .Select(each => each + """\n  c\n  """)',
+        {"text": "string"},
+        {},
+        ["a\n bc"],
+    ),
+    "a helper's name in C#": (
+        "csharp",
+        'static string Made(string x) => Place(x).Name;\nreturn Made("a") + Made("b");',
+        {},
+        {},
+        "ab",
+    ),
+    "a method and its trial": (
+        "csharp",
+        'string Made(string x) => Place(x).Id;\nMade("a")',
+        {"x": "string"},
+        {"x": "b"},
+        "o1",
+    ),
+    "a constant in a pattern": (
+        "csharp",
+        'const int Big = 3;\nvar n = 3;\nConsole.WriteLine(n is Big ? "big" : "small")',
+        {"n": "integer"},
+        {},
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("case", SAVED)
+def test_a_saved_script_is_a_tool_that_works(scripts, make_executor, tmp_path, case):
+    language, code, parameters, arguments, value = SAVED[case]
+    preview = scripts.preview("made", code, language)
+    assert {each["name"]: each["type"] for each in preview.parameters} == parameters, preview.code
+    assert list(tmp_path.iterdir()) == []
+    assert scripts.save("made", code, language).read_text(encoding="utf-8") == preview.code
+    result = make_executor().run(f"made(**{arguments})")
+    assert (result.ok, result.value) == (True, value), f"{preview.code}\n{result.text}"
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("python", "# Title\ngap = 3  # in metres\nplace('a', [gap, 0, 0])"),
+        ("csharp", '// Title\nvar gap = 3; // in metres\nPlace("a", [gap, 0, 0]);'),
+    ],
+)
+def test_comments_are_kept(scripts, world, language, code):
+    assert " Title\n" in scripts.save("made", code, language).read_text()
+    assert "in metres" in world.registry.definitions(["made"])
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "reason"),
+    [
+        ("python", "len(ids)", "it uses ids, which it does not define"),
+        ("python", "for i in range(2): helper(place('a'))", "it uses helper"),
+        ("python", "state['ids'][0]", r"line 1: it needs state\['ids'\] from an earlier script"),
+        ("python", "made(1)", "it would call itself"),
+        ("python", "\nplace(**args)", "line 2: this use of args hides its parameters"),
+        ("python", "max(args['max'], 1)", "the key 'max' of args"),
+        ("csharp", "return (1;", "line 1: "),
+        ("csharp", '\nint n = "a";', "line 2: Cannot implicitly convert"),
+        ("csharp", 'return State["ids"];', r'it needs State\["ids"\] from an earlier script'),
+        ("csharp", "Made(1);", "it would call itself"),
+        ("csharp", "return Args.Count;", "this use of Args hides its parameters"),
+        ("csharp", "class Program { static void Main() { } }", "it must have top-level statements"),
+    ],
+)
+def test_a_script_that_would_not_work_is_refused_with_the_reason(scripts, tmp_path, language, code, reason):
+    with pytest.raises(ValueError, match=reason):
+        scripts.save("made", code, language, called=["place"])
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_tool_that_the_run_did_not_reach_is_no_reason_to_refuse(scripts):
+    code = "for hit in list(map(place, 'ab')):\n    if not hit.id:\n        delete(hit.id)"
+    assert scripts.save("made", code, called=["place"]).exists()
+
+
+@pytest.mark.parametrize(("language", "code"), [("python", "{}('a')"), ("csharp", '{}("a");')])
+def test_a_models_script_is_checked_against_the_real_tools(scripts, make_executor, world, language, code):
+    executor, right = make_executor(), "place" if language == "python" else "Place"
+    assert executor.run("def plant(x): place(x)").ok
+    refused = executor.run(f"save_script('made', {code.format('plant')!r}, '', {language!r})")
+    assert "It was not saved" in refused.text and "plant" in refused.error.message
+    assert executor.run(f"save_script('made', {code.format(right)!r}, '', {language!r})").ok
+    assert world.objects == {}
+    assert executor.run("made()").ok and len(world.objects) == 1
+
+
+def test_listing_a_script_again_needs_no_dotnet(put, scripts, tmp_path, monkeypatch):
+    put(*ROW["csharp"])
+    assert "row" in [tool.name for tool in scripts.list_tools()]
+    monkeypatch.setattr(toolchain, "find_sdk", lambda: None)
+    put("Other.cs", f"// {uuid.uuid4()}\nvoid Other() {{ }}")
+    again = SavedScripts(tmp_path)
+    assert [tool.name for tool in again.list_tools()] == ["row"]
+    assert "needs a .NET SDK" in again.problems[0]
