@@ -114,28 +114,6 @@ def test_textures_are_drawn(rigged, open_editor):
         ed.assign_material([ed.cube()], "cloth")
 
 
-def test_the_preview_marks_each_change_on_its_side(ed):
-    group, gone = ed.create_group("moved", [ed.cube()]).id, ed.cube(3)
-    ed.set_color([ed.cube(0, 0, -3)], "red")
-    ed.set_color([ed.cube(0, 2, -3)], "teal")
-    marker = ed.editor.snapshot()
-    ed.move_objects([group], [0, 0, 2])
-    ed.delete_objects([gone])
-    ed.cube(-3)
-
-    def marks(side):
-        red, green, blue = np.moveaxis(side, 2, 0)
-        shares = {
-            "added": (green > red + 80) & (green > blue),
-            "changed": (green > blue + 80) & (red > green),
-            "removed": red > green + 100,
-        }
-        return {kind for kind, mask in shares.items() if mask.mean() > 0.005}
-
-    before, after = np.split(pixels(ed.editor.preview(marker))[:-44], 2, axis=1)
-    assert (marks(before), marks(after)) == ({"changed", "removed"}, {"changed", "added"})
-
-
 def test_an_empty_scene_is_all_sky():
     image = pixels(Editor().picture(width=40, height=20))
     assert image.shape == (20, 40, 3) and hue(image[0, 0]) == "b"

@@ -2,26 +2,26 @@
 
 import io
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
+from hybrid.changes.changeset import KINDS
+from hybrid.changes.pictures import Drawing, Mark, Shot, before_and_after, corners
 from hybrid.editor.errors import SceneError
 from hybrid.editor.model import maths
-from hybrid.editor.model.changes import Changes
-from hybrid.editor.model.maths import Box
-from hybrid.editor.model.mesh import Floats, bounds_of
-from hybrid.editor.model.records import Environment
+from hybrid.editor.model.changes import Difference
+from hybrid.editor.model.mesh import Floats
+from hybrid.editor.model.records import Node
 from hybrid.editor.model.scene import Scene
 from hybrid.editor.render import camera, shading
 from hybrid.editor.render.camera import View
 from hybrid.editor.render.soup import Soup, gather, is_visible
 
 AZIMUTH, ELEVATION = 30.0, 32.0
-_MARKS = {"added": "#17c3b2", "changed": "#ffc233", "removed": "#f0386b"}
-_HIGHLIGHT, _INK = "#ff2fd0", "#22262e"
-_SURROUNDINGS = 6.0  # metres
+_HIGHLIGHT = "#ff2fd0"
 
 
 def picture(
@@ -43,44 +43,65 @@ def picture(
     if through:
         view = _camera_view(scene, through)
     else:
-        subject = _corners([scene.bounds(id) for id in focus]) if focus else _subject(scene, soup, marks)
+        subject = (
+            corners(list(map(scene.bounds, focus))).reshape(-1, 3) if focus else _subject(scene, soup, marks)
+        )
         axes = camera.axes_from(0, 90) if top else camera.axes_from(azimuth, elevation)
         view = camera.framing(_or_origin(subject), axes, width / height, perspective=not top)
     return _png(_draw(scene, soup, view, marks, width, height))
 
 
-def preview(before: Scene, after: Scene, changes: Changes) -> bytes:
-    """Two pictures of equal size from the same place, side by side, over a legend."""
-    width, height, bar = 800, 560, 44
-    marks = {change.id: mark for kind, mark in _MARKS.items() for change in getattr(changes, kind)}
-    carried = (id for id in before.nodes.keys() & after.nodes.keys() if before.world(id) != after.world(id))
-    marks = dict.fromkeys((after.owner(id).id for id in carried), _MARKS["changed"]) | marks
-    sides = [(scene, gather(scene, marks, fade_rest=bool(marks))) for scene in (before, after)]
-    subject = _or_origin(np.concatenate([_subject(scene, soup, marks) for scene, soup in sides]))
-    boxes = (scene.bounds(id) for scene in (before, after) for id in marks if id in scene.nodes)
-    axes = camera.axes_from(AZIMUTH, ELEVATION + 8)
-    view = camera.framing(_around(maths.union(boxes), subject), axes, width / height, perspective=True)
-    sheet = Image.new("RGB", (2 * width, height + bar), _INK)
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(20)
-    for left, title, (scene, soup) in zip((0, width), ("Before", "After"), sides, strict=True):
-        sheet.paste(_draw(scene, soup, view, marks, width, height, daylight=bool(marks)), (left, 0))
-        pen.text((left + 16, height + 10), title, "white", font)
-    pen.rectangle((width - 1, 0, width, height), _INK)
-    for place, (kind, mark) in enumerate(_MARKS.items()):
-        left = width + 240 + 180 * place
-        pen.ellipse((left, height + 14, left + 16, height + 30), mark)
-        pen.text((left + 24, height + 10), f"{len(getattr(changes, kind))} {kind}", "white", font)
-    return _png(sheet)
+def preview(before: Scene, after: Scene, changes: Difference) -> bytes:
+    """Both scenes from the same place, side by side, framed on what differs."""
+    sides = [(scene, gather(scene, {})) for scene in (before, after)]
+    whole = maths.union(box for scene, _ in sides if (box := scene.box_of(scene.nodes.values())))
+    marks = list(_marks(before, after, changes))
+    is_clear = any(mark.boxes for mark in marks)  # fog would hide them from a distant camera
+
+    def draw(shot: Shot) -> Drawing:
+        (width, height), axes = shot.size, camera.axes_from(AZIMUTH + shot.turn, ELEVATION)
+        view = camera.framing(corners(shot.box)[0], axes, width / height, perspective=True)
+        if shot.cut is not None:
+            view = replace(view, near=max(view.local(corners(shot.cut))[..., 2].min() - 0.01, view.near))
+
+        def project(points: Floats) -> Floats:
+            ahead = np.maximum(view.local(points), [-np.inf, -np.inf, 1e-3])
+            return view.project(ahead, width, height)[..., :2]
+
+        old, new = (_draw(scene, soup, view, {}, width, height, is_clear) for scene, soup in sides)
+        return Drawing(old, new, project)
+
+    return before_and_after(marks, {"3d": whole} if whole else {}, draw)
 
 
-def _around(changed: Box | None, everything: Floats) -> Floats:
-    """What to frame: the changes with enough of their surroundings to tell where they are."""
-    if changed is None:
-        return everything
-    margin = max(_SURROUNDINGS, max(maths.extent(changed)) / 8) * np.array([1, 0.25, 1])
-    low, high = everything.min(axis=0), everything.max(axis=0)
-    near = np.clip([changed[0] - margin, changed[1] + margin], low, high)
-    return everything if np.array_equal(near, [low, high]) else _corners([bounds_of(near)])
+def _marks(before: Scene, after: Scene, changes: Difference) -> Iterator[Mark]:
+    """An object has changed too if its parent carried it away, or if its material was changed."""
+    materials = {name for name, material in after.materials.items() if before.materials.get(name) != material}
+    changed = dict.fromkeys(change.id for change in changes.changed)
+    for id, node in after.nodes.items():
+        if id in before.nodes and (before.world(id) != after.world(id) or materials & _materials(node)):
+            changed[after.owner(id).id] = None
+    added, removed = (
+        dict.fromkeys(change.id for change in each) for each in (changes.added, changes.removed)
+    )
+    for kind, ids in zip(KINDS, (added, changed, removed), strict=True):
+        scene = before if kind == "removed" else after
+        for id in ids:
+            is_group = not any(node.mesh for node in scene.body(id))
+            if not (is_group and any(child.id in ids for child in scene.children(id))):
+                boxes = (
+                    side.bounds(id, not is_group) if id in side.nodes else None for side in (before, after)
+                )
+                yield Mark(kind, scene.nodes[id].name, "3d", *boxes)
+    for setting in changes.settings:
+        if not setting.startswith("material "):
+            yield Mark("changed", setting)
+
+
+def _materials(node: Node) -> set[str]:
+    if node.material or not node.mesh:
+        return {node.material or ""}
+    return {surface.material.name for surface in node.mesh.surfaces if surface.editable}
 
 
 def _camera_view(scene: Scene, id: str) -> View:
@@ -105,10 +126,6 @@ def _subject(scene: Scene, soup: Soup, marks: Mapping[str, str]) -> Floats:
     return np.concatenate([soup.triangles.reshape(-1, 3), pins])
 
 
-def _corners(boxes: list[Box]) -> Floats:
-    return np.array([(a[0], b[1], c[2]) for box in boxes for a in box for b in box for c in box])
-
-
 def _or_origin(points: Floats) -> Floats:
     return points if len(points) else np.zeros((1, 3))
 
@@ -120,11 +137,11 @@ def _draw(
     marks: Mapping[str, str],
     width: int,
     height: int,
-    daylight: bool = False,
+    without_fog: bool = False,
 ) -> Image.Image:
     lamps = [(n.light, scene.world(n.id)) for n in scene.nodes.values() if n.light and is_visible(scene, n)]
-    environment = Environment() if daylight else scene.settings["environment"]
-    image = shading.draw(soup, view, environment, lamps, width, height)
+    sky = scene.settings["environment"]
+    image = shading.draw(soup, view, replace(sky, fog=0) if without_fog else sky, lamps, width, height)
     pen = ImageDraw.Draw(image)
     for id in _pins(scene, marks):
         if (local := view.local(np.array(scene.position(id))))[2] >= view.near:

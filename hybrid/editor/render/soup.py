@@ -15,7 +15,6 @@ from hybrid.editor.model.scene import Scene
 from hybrid.editor.model.solids import box_triangles
 
 _MOST_TRIANGLES = 1_000_000
-_MARK = "(marked)"
 
 
 @dataclass
@@ -27,7 +26,7 @@ class Soup:
     textured: list[tuple[NDArray[np.uint8], slice, Floats]] = field(default_factory=list)  # image, which, uv
 
 
-def gather(scene: Scene, marks: Mapping[str, str], fade_rest: bool = False) -> Soup:
+def gather(scene: Scene, marks: Mapping[str, str]) -> Soup:
     """`marks` gives objects a colour that replaces their own, and their parts'."""
     groups: dict[tuple[Mesh, Material | None], list[maths.Matrix]] = defaultdict(list)
     for node in scene.nodes.values():
@@ -42,8 +41,6 @@ def gather(scene: Scene, marks: Mapping[str, str], fade_rest: bool = False) -> S
                 surface = Surface(surface.triangles, override)
             elif surface.editable:
                 surface = replace(surface, material=scene.materials[surface.material.name])
-            if fade_rest and surface.material.name != _MARK:
-                surface = _faded(surface)
             world = (
                 surface.triangles.reshape(-1, 3) @ matrices[..., :3].transpose(0, 2, 1)
                 + matrices[:, None, :, 3]
@@ -63,18 +60,8 @@ def is_visible(scene: Scene, node: Node) -> bool:
 
 def _override(scene: Scene, node: Node, marks: Mapping[str, str]) -> Material | None:
     if mark := marks and marks.get(scene.owner(node.id).id):
-        return Material(_MARK, mark)
+        return Material("", mark)
     return scene.materials[node.material] if node.material else None
-
-
-def _faded(surface: Surface) -> Surface:
-    """In pale greys, beside which marks stand out."""
-    level = 0.3 + 0.45 * sum(color.to_linear(surface.material.color)) / 3
-    grey = Material("", color.from_linear((level, level, level)), opacity=surface.material.opacity)
-    texture = (
-        None if surface.texture is None else (surface.texture[..., [1, 1, 1]] // 2 + 127).astype(np.uint8)
-    )
-    return replace(surface, material=grey, texture=texture, tint=None)
 
 
 def _looks(surface: Surface) -> Floats:
