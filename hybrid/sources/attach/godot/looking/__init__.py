@@ -1,1 +1,1 @@
-"""Pictures, and what can be measured in them. Start at `source`."""
+"""Looking at a Godot project: pictures of its scenes, images as data, and the text of its files."""
