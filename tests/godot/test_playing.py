@@ -77,6 +77,11 @@ steps = [step_game(frames, hold, watch) for frames, hold in moves]
     ]
 
 
+def test_autoloads_find_the_scene_and_the_window_as_in_a_usual_start(run):
+    found = run(LEVEL + 'get_game_node("/root/Score").properties')
+    assert (found["first_scene"], found["window_size"]) == ("Level", [640, 360])
+
+
 def test_keys_mouse_and_pad_reach_the_game_as_a_players_do(run):
     *values, events = run(f"""{LEVEL}
 x = "Walker:position:x"
@@ -85,7 +90,7 @@ found.append(step_game(10, {{"pad:left_x": -1, "pad:a": 1}}, [x]).values[x])
 watch = ["Walker:jumps", "Walker:pointer", "Walker:events"]
 step = step_game(1, ["key:Ctrl", "mouse:right"], watch, mouse=[50, 60])
 found + list(step["values"].values())""")
-    assert values == [30, 20, 1, pytest.approx([50, 60])]
+    assert values == [30, 20, 1, [50, 60]]
     assert events[0] == "D" and events[-1] == "Ctrl+Right Mouse Button"
 
 
@@ -140,7 +145,7 @@ reasons + [refusal(find_game_nodes("Yes").nodes[0].path)]""")
         "The game has no node 'Play'. Did you mean 'Buttons/Play'?",
         "'Buttons/Play' cannot be clicked, because 'Dialog' covers it.",
         "'Buttons/Quit' cannot be clicked, because 'Panel' covers it.",
-        "The game quit in frame 21, with status 3.",
+        "The game quit in frame 20, with status 3.",
     ]
 
 
@@ -149,7 +154,7 @@ def test_looking_and_arranging(run):
 listen_to_game(["Walker:jumped", "Co*:body_entered"])
 hit = raycast_in_game([20, 90], [400, 90], ignore=["Walker"])
 set_game_properties("Walker", {{"position:x": 70, "home": [1, 2], "speed": 120}})
-step = step_game(10, ["jump", "right"], ["Coin:position", "Walker:home", "/root/Score:first_scene"])
+step = step_game(10, ["jump", "right"], ["Coin:position", "Walker:home"])
 {{
     "hit": hit,
     "signals": [[s.frame, s.node, s.name, s.arguments] for s in step.signals],
@@ -167,7 +172,7 @@ step = step_game(10, ["jump", "right"], ["Coin:position", "Walker:home", "/root/
     assert stats["frames"] == 11 and 0 < stats["mean_ms"] <= stats["worst_ms"] and stats["nodes"] == 8
     walker = {"path": "Walker", "name": "Walker", "type": "CharacterBody2D", "properties": {"speed": 120}}
     assert found == {
-        "values": {"Coin:position": None, "Walker:home": [1, 2], "/root/Score:first_scene": "Level"},
+        "values": {"Coin:position": None, "Walker:home": [1, 2]},
         "heroes": {"total": 1, "nodes": [walker]},
         "variables": [1, True],
         "distance": 10,

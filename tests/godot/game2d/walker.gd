@@ -48,7 +48,3 @@ func capture_mouse() -> void:
 
 func mouse_mode() -> int:
 	return Input.mouse_mode
-
-
-func is_focused() -> bool:
-	return DisplayServer.window_is_focused()

@@ -9,6 +9,7 @@ const HyProblem := preload("../problem.gd")
 
 ## 3D is drawn this much larger than the picture, and scaled down, which smooths its edges.
 const OVERSAMPLING := 1.5
+const LEAST_PICTURES := 7
 const LONGEST_LEAP_SECONDS := 0.25
 
 var _window: Window
@@ -59,7 +60,8 @@ func record(folder: String, first: int, last: int, every: int, width: int, secon
 		var frame := _clock.frame
 		if frame < first or frame > last or (last - frame) % every != 0:
 			return
-		if not seconds or frame == last or frame - _drawn_at >= (last - first) * _seconds_taken / seconds:
+		var share := minf(_seconds_taken / seconds, 1.0 / LEAST_PICTURES) if seconds else 0.0
+		if frame == last or frame - _drawn_at >= (last - first) * share:
 			capture(folder.path_join("%d.png" % frame), width)
 	_clock.frame_ended.connect(_shooting)
 	_shooting.call()

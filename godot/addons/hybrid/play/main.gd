@@ -11,6 +11,7 @@ const HyOutput := preload("output.gd")
 const HyProblem := preload("../problem.gd")
 
 const VARIABLE := "HYBRID_GAME"
+const OFF_SCREEN := Vector2i(20_000, 20_000)
 
 var _options: Dictionary = HyJson.parse(OS.get_environment(VARIABLE))
 var _link := HyLink.new(_options["port"], _options["secret"])
@@ -28,10 +29,13 @@ func _init() -> void:
 	OS.add_logger(_output)
 	seed(_options["seed"])
 	RenderingServer.render_loop_enabled = false
+	DisplayServer.window_set_position(OFF_SCREEN)
+	DisplayServer.window_set_size(_window_size())
 
 
 func _initialize() -> void:
-	root.size = _window_size()
+	# Without a display, Godot makes the window 64 pixels wide as it enters the tree, just before its children.
+	root.tree_entered.connect(root.set_size.bind(_window_size()))
 	var scene := load(_options["scene"]) as PackedScene
 	var node := scene.instantiate() if scene else null
 	if node:
@@ -67,7 +71,6 @@ func _serve() -> void:
 		result = await part(request[0]).callv(request[1], request[2]) if request else null
 
 
-## Without a display, Godot would make the window 64 pixels wide, and lay the controls out for that.
 static func _window_size() -> Vector2i:
 	var size := Vector2i.ZERO
 	for axis: int in 2:

@@ -41,7 +41,8 @@ _SETTINGS = {
     "display/window/subwindows/embed_subwindows": True,
     "rendering/driver/threads/thread_model": 1,
 }
-_WINDOW = ("--windowed", "--position", "16000,16000", "--disable-vsync")
+_WINDOW = ("--windowed", "--resolution", "1x1", "--disable-vsync")
+"""Godot makes a window only on a screen. It is tiny until the game's end of the link has moved it away."""
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,7 @@ class PlayTests(Source):
             context.require_review(f"It changes or removes the play-test {', '.join(touched)}.")
         if not self._required:
             return ()
+        context.review_code()  # a test that the script has added is about to run
         context.data[WANTS_FILM] = self._films
         verdicts = []
         for name, content in now.items():
