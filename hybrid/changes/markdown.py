@@ -31,9 +31,10 @@ def table(entries: Sequence[Change], most: int) -> str:
     return "\n".join(lines)
 
 
-def image(description: str, path: str) -> str:
-    """`description` is Hybrid's own words."""
-    return f"![{description}]({quote(path)})"
+def image(description: str, path: str, address: str = "") -> str:
+    """`description` is Hybrid's own words. `address` is that of the folder, if the link is to be absolute."""
+    folder = f"{quote(address.rstrip('/'), safe=':/%')}/" if address else ""
+    return f"![{description}]({folder}{quote(path)})"
 
 
 def folded(summary: str, *blocks: str) -> str:

@@ -48,24 +48,24 @@ def diff(
     try:
         if len(sides) == 1:
             return typer.echo(outline(sides[0], assets or []))
-        difference = compare_files(sides[0], sides[1], place, assets or [])
+        comparison = compare_files(sides[0], sides[1], place, assets or [])
     except UnreadableError as error:
         # A failure would end git's diff of all the other files too. As `textconv`, only git's variable tells.
         if from_git or (len(sides) == 1 and "GIT_EXEC_PATH" in os.environ):
             return typer.echo(f"{place}: " * (place not in str(error)) + f"{error}\n{error.plain}".rstrip())
         refuse(error)
     title = Path(place or sides[1])
-    if markdown and difference.wants_picture and not picture:
+    if markdown and comparison.wants_picture and not picture:
         picture = Path(f"{title.stem}-diff.png")
     if picture:
         write_picture(
-            picture, difference.picture() or refuse("only Godot can draw this: see `hybrid report`")
+            picture, comparison.picture() or refuse("only Godot can draw this: see `hybrid report`")
         )
     if as_json:
-        return typer.echo(json.dumps(difference.as_json()))
+        return typer.echo(json.dumps(comparison.as_json()))
     if markdown:
-        return typer.echo(difference.as_markdown(title.name, picture.as_posix() if picture else None))
-    return typer.echo(f"{place}: " * from_git + difference.as_text())
+        return typer.echo(comparison.as_markdown(title.name, picture.as_posix() if picture else None))
+    return typer.echo(f"{place}: " * from_git + comparison.as_text())
 
 
 def write_picture(path: Path, picture: bytes) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from hybrid.changes import markdown
-from hybrid.changes.changeset import KINDS, Changes
+from hybrid.changes.changeset import KINDS, Change, Changes
 from hybrid.changes.files import FileChange
 from hybrid.changes.listing import listing, printable
 from hybrid.sources.attach.godot.scenes import comparison, document
@@ -27,10 +27,10 @@ class UnreadableError(ValueError):
         self.plain = printable(plain)
 
 
-class Difference(Protocol):
-    @property
-    def wants_picture(self) -> bool:
-        """Whether there is a change, and `picture` can show it."""
+class Comparison(Protocol):
+    entries: list[Change]
+    wants_picture: bool
+    """Whether there is a change, and `picture` can show it."""
 
     def as_text(self) -> str: ...
 
@@ -42,11 +42,11 @@ class Difference(Protocol):
         """A PNG of the scene before and after, or None if only its editor could draw it."""
 
 
-def compare_files(old: str, new: str, place: str = "", assets: Sequence[Path] = ()) -> Difference:
+def compare_files(old: str, new: str, place: str = "", assets: Sequence[Path] = ()) -> Comparison:
     """The null device stands for no file. If both are copies, `place` is where the file belongs."""
     names = [place] if place else [old, new]
     if not _is_godots(names):
-        return _GltfDifference(*(_gltf(name, place, assets) for name in (old, new)))
+        return _GltfComparison(*(_gltf(name, place, assets) for name in (old, new)))
     file = FileChange(place or new, _content(old), _content(new))
     sides = []
     for name, content, side in ((old, file.before, "old"), (new, file.after, "new")):
@@ -54,7 +54,7 @@ def compare_files(old: str, new: str, place: str = "", assets: Sequence[Path] = 
             sides.append(document.read(content, place or name))
         except document.DamagedError as error:
             raise UnreadableError(f"{error} (in the {side} version)" if place else error, file.diff) from None
-    return _GodotDifference(Changes(entries=comparison.compare(sides[0], sides[1])))
+    return _GodotComparison(comparison.compare(sides[0], sides[1]))
 
 
 def outline(name: str, assets: Sequence[Path] = ()) -> str:
@@ -70,24 +70,24 @@ def outline(name: str, assets: Sequence[Path] = ()) -> str:
         raise UnreadableError(error, (content or b"").decode(errors="replace")) from None
 
 
-class _GodotDifference:
+class _GodotComparison:
     wants_picture = False
 
-    def __init__(self, changes: Changes) -> None:
-        self._changes = changes
+    def __init__(self, entries: list[Change]) -> None:
+        self.entries = entries
 
     def as_text(self) -> str:
-        return "\n".join([markdown.totals(self._changes.entries), *listing(self._changes)])
+        return "\n".join([markdown.totals(self.entries), *listing(Changes(entries=self.entries))])
 
     def as_json(self) -> dict[str, Any]:
         found: dict[str, Any] = {kind: [] for kind in KINDS}
-        for entry in self._changes.entries:
+        for entry in self.entries:
             values = {name: {"old": old, "new": new} for name, (old, new) in entry.values.items()}
             found[entry.kind].append({"name": entry.name, "type": entry.type, "values": values})
         return found
 
     def as_markdown(self, title: str, picture: str | None) -> str:
-        entries = self._changes.entries
+        entries = self.entries
         blocks = [f"### {markdown.text(title)}", f"{markdown.totals(entries).capitalize()}."]
         return "\n\n".join(blocks + [markdown.table(entries, _MOST_ROWS)] * bool(entries))
 
@@ -95,13 +95,14 @@ class _GodotDifference:
         return None
 
 
-class _GltfDifference:
+class _GltfComparison:
     def __init__(self, old: "Scene", new: "Scene") -> None:
         from hybrid.editor.patches import report, versions
 
         self._report = report
         self._comparison = versions.compare(old, new)
-        self.wants_picture = bool(self._comparison.changes)
+        self.entries = report.entries(self._comparison)
+        self.wants_picture = bool(self.entries)
 
     def as_text(self) -> str:
         return self._report.as_text(self._comparison)

@@ -100,10 +100,7 @@ def lasting(entries: Sequence[Entry]) -> list[Entry]:
     return [
         entry
         for entry in reversed(entries)
-        if entry.status == "done"
-        and not entry.reverted_by
-        and entry.reverts not in ids
-        and entry.acted
+        if entry.status == "done" and not entry.reverted_by and entry.reverts not in ids and entry.acted
     ]
 
 

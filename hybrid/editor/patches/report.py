@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, is_dataclass
 from typing import Any
 from urllib.parse import quote
 
+from hybrid import Change
+from hybrid.changes.files import Kind
 from hybrid.editor.model import maths
 from hybrid.editor.model.records import Node
 from hybrid.editor.model.scene import Scene
@@ -23,6 +25,22 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
     for change in result["changed"]:
         change["fields"] = comparison.fields[change["id"]]
     return result
+
+
+def entries(comparison: Comparison) -> list[Change]:
+    def entry(kind: Kind, id: str, fields: Iterable[str]) -> Change:
+        old, new = comparison.before.nodes.get(id), comparison.after.nodes.get(id)
+        values = {field: (_data(old, field), _data(new, field)) for field in fields}
+        node = new or comparison.before.nodes[id]
+        return Change(kind, node.name, node.prefab or "", values, id=id)
+
+    changes = comparison.changes
+    return [
+        *(entry("added", each.id, ["position"]) for each in changes.added),
+        *(entry("changed", each.id, comparison.fields[each.id]) for each in changes.changed),
+        *(entry("removed", each.id, ["position"]) for each in changes.removed),
+        *(Change("changed", name) for name in changes.settings),
+    ]
 
 
 def as_text(comparison: Comparison) -> str:
@@ -84,6 +102,12 @@ def _described(node: Node, *fields: str) -> str:
     """Those of the fields that say something."""
     values = ((field, getattr(node, field)) for field in fields)
     return ", ".join(f"{f} {_value(v)}" for f, v in values if f == "position" or v != Node._field_defaults[f])
+
+
+def _data(node: Node | None, field: str) -> Any:
+    if node is None:
+        return None
+    return json.loads(_value(getattr(node, field))) if field in ("name", *_LISTED, *_DATA) else "..."
 
 
 def _value(value: Any) -> str:

@@ -19,6 +19,9 @@ _TAGS = {"ExtResource": EXTERNAL, "SubResource": INTERNAL}
 _KEY = rf'(?:{STRING}|[^\s="\[;<>][^\n="]*?)'
 _PLAIN_LINE = re.compile(rf"({_KEY}) ?= ?({PLAIN})\n")
 _ANY_KEY = re.compile(rf"({_KEY})[ \t]*=\s*")
+_NEXT_STATEMENT = re.compile(
+    r"\[(?:node|sub_resource|ext_resource|resource|connection|editable)\b|[\w/]+ ?=|\Z"
+)
 _TAG = re.compile(r"\[([^\s\]]+)")
 _PLAIN_ATTRIBUTE = re.compile(rf" (\w+)=({PLAIN})(?=[ \]])")
 _ANY_ATTRIBUTE = re.compile(r"\s*(\w+)\s*=\s*")
@@ -184,6 +187,8 @@ def _sections(text: str) -> Iterator[tuple[int, Section]]:
                 raise BadValueError(problem, first)
             if ";" in text[position:first]:
                 comments[unquote(key[1])] = text[position:first]
+            if "\n" in key[0] and _NEXT_STATEMENT.match(text, key.end()):
+                raise BadValueError(f"{key[1]} has no value", first)
             end = values.read(text, key.end())[1]
             found[unquote(key[1])], position = text[key.end() : end], _line_end(text, end)
         yield start, Section(tag, attributes, found, comments, text[start:position])
@@ -221,6 +226,7 @@ def _check(placed: list[tuple[int, Section]]) -> None:
         raise BadValueError("expected [gd_scene] or [gd_resource]", placed[0][0] if placed else 0)
     declared = {(section.tag, section.get("id")) for _, section in placed if "id" in section.attributes}
     paths: set[str] = set()
+    instances: set[str] = set()
     for position, section in placed[1:]:
         if section.tag not in _REQUIRED and section.tag != ";":
             raise BadValueError(f"Godot knows no heading [{section.tag}]", position)
@@ -233,9 +239,18 @@ def _check(placed: list[tuple[int, Section]]) -> None:
         if section.tag in ("node", "resource"):
             if (path := section.path) in paths:
                 raise BadValueError(f"there is a second node at {path!r}", position)
+            parent = split(path)[0]
+            if path != ROOT and parent not in paths and instances.isdisjoint(_ancestors(parent)):
+                raise BadValueError(f"there is no node {parent!r} to be the parent", position)
             paths.add(path)
+            instances.update([path] if "instance" in section.attributes else ())
     if ROOT not in paths:
         raise BadValueError("the file has no root node or main resource", placed[-1][0])
+
+
+def _ancestors(path: str) -> Iterator[str]:
+    while path != ROOT:
+        yield (path := split(path)[0])
 
 
 def _text(section: Section, is_settings: bool) -> str:

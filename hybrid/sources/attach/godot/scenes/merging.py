@@ -295,13 +295,17 @@ class _SceneMerge:
                     f"{', '.join(keys)} of {_name(ours[key])} changed since, and it would go"
                 )
         kept, found, entered = found, {}, set()
-        for key in [key for key in {**ours, **kept} if key in kept]:
+        restored = kept.keys() & target.keys() - ours.keys()
+        for key in weave((key for key in {**ours, **kept} if key in kept), [*target], restored):
             _after_its_needs(key, kept, found, entered)
         return sorted(found.values(), key=lambda resource: resource.tag != EXTERNAL)
 
     def _resource(self, old: Section | None, new: Section | None, now: Section | None) -> Section:
-        if not (old and new and now and now.tag == INTERNAL):
+        if not (old and new and now):
             return now or new or old or _NOTHING
+        if now.tag == EXTERNAL:  # one uid, whose file may have moved
+            is_as_left = now.get("path") == old.get("path")
+            return now.edited(now.attributes | {"path": new.attributes["path"]}) if is_as_left else now
         merged = self._values.merge(_name(now), old.values, new.values, now.values)
         tracks = [int(found[1]) for key in merged if (found := _TRACK.fullmatch(key))]
         if sorted(tracks) != list(range(len(tracks))):

@@ -148,7 +148,7 @@ def _unescape(escape: re.Match[str]) -> str:
 
 def _unexpected(text: str, position: int, wanted: str, blamed: int | None = None) -> BadValueError:
     found = text[position : position + 30].partition("\n")[0]
-    if found.startswith('"') and blamed is None:
+    if found.lstrip("&^").startswith('"') and blamed is None:
         return BadValueError("a string has no closing quote", position)
     message = f"expected {wanted}, but " + (f"found {found!r}" if found else "the file ends")
     return BadValueError(message, position if blamed is None else blamed)

@@ -23,8 +23,9 @@ def versions(link: Link, changes: Changes, later: Iterable[Changes], context: Ru
     Of a scene that was not saved, the record has only the nodes that the run touched. Those around them are
     today's, less what later runs did.
     """
-    record, present = Record.of(changes), Present.of(link, context)
+    record = Record.of(changes)
     edits = {edit.path: edit for edit in record.edits if edit.path.endswith(".tscn")}
+    present = Present.of(link, context) if edits else Present(link.project, {})
     then = {path: present.read(path) for path in edits}
     recent = list(islice(later, _MOST_LATER + 1))
     for other in recent if len(recent) <= _MOST_LATER else ():
