@@ -11,7 +11,7 @@ from hybrid.agent.loop import Budget, Loop, TaskEnded
 from hybrid.agent.providers.base import Provider
 from hybrid.agent.transcript import ToolCall, Turn
 from hybrid.bench import billing
-from hybrid.bench.records import MODES, Charge, Outcome, Trial
+from hybrid.bench.records import MODES, Charge, Outcome, Trial, presented
 from hybrid.bench.replay.meter import prefix_tokens
 from hybrid.bench.replay.provider import SolutionError
 from hybrid.bench.store import Store
@@ -85,10 +85,10 @@ async def attempt(bench: Bench, plan: Plan) -> Trial:
     with contextlib.ExitStack() as stack:
         # Other trials' streams go on while a world is built, checked and drawn.
         settings = bench.store.results.settings
-        world = opened(plan.case.task, plan.seed, third_party=settings.third_party)
+        world = opened(plan.case.task, plan.seed, plan.mode, third_party=settings.third_party)
         scenario = await asyncio.to_thread(stack.enter_context, world)
-        executor = stack.enter_context(Executor(scenario.registry))
-        presenter = Presenter(executor, plan.mode)
+        executor = stack.enter_context(Executor(scenario.registry, limits=scenario.limits))
+        presenter = Presenter(executor, presented(plan.mode))
         if not settings.model and presenter.languages:
             await executor.arun("_ = 0;", presenter.languages[0])
         tools = presenter.tools()

@@ -9,6 +9,8 @@ from hybrid.agent.cost import Cost, Usage
 VERSION = 1
 MODES = ("json", "json-search", "skills", "python", "csharp", "hybrid", "hybrid-eager", "auto")
 """In the order of the reports, the baseline first."""
+FILES = "files"
+"""A Godot project's plain files in place of Hybrid's tools. They are offered as in the mode `json`."""
 Outcome = Literal["passed", "failed", "provider_error", "stopped"]
 """The last two say nothing about the task, so they are not scored, and are tried again on resumption."""
 
@@ -87,3 +89,8 @@ class Trial(BaseModel):
 
 
 Line = Annotated[Prefix | Charge | Trial, Field(discriminator="type")]
+
+
+def presented(mode: str) -> str:
+    """The way in which a mode of the benchmark puts its tools before the model."""
+    return "json" if mode == FILES else mode

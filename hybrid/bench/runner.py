@@ -10,11 +10,12 @@ from hybrid.agent.providers import provider_for
 from hybrid.agent.providers.base import Provider
 from hybrid.bench.attempt import Bench, Plan, attempt
 from hybrid.bench.errors import BenchError
-from hybrid.bench.records import MODES, Settings, Trial
+from hybrid.bench.records import FILES, MODES, Settings, Trial, presented
 from hybrid.bench.replay.meter import Meter
 from hybrid.bench.replay.moves import Player, solution_for
 from hybrid.bench.replay.provider import Replay
 from hybrid.bench.suites import Case
+from hybrid.bench.task import Task
 from hybrid.bench.tokens import estimate
 from hybrid.present.modes import LANGUAGES
 from hybrid.present.presenter import Presenter, usable_languages
@@ -30,11 +31,13 @@ def choose_modes(asked: Sequence[str]) -> tuple[list[str], str]:
     modes = list(dict.fromkeys(mode.strip() for listed in asked for mode in listed.split(",")))
     try:
         for mode in modes:
-            usable_languages(mode)
+            usable_languages(presented(mode))
     except ValueError as error:
         raise BenchError(str(error)) from error
-    modes = modes or list(MODES)
-    if any("csharp" in LANGUAGES[mode] for mode in modes) and (reason := usable_languages("hybrid")[1]):
+    modes = modes or [*MODES, FILES]
+    if any("csharp" in LANGUAGES[presented(mode)] for mode in modes) and (
+        reason := usable_languages("hybrid")[1]
+    ):
         return [mode for mode in modes if mode != "csharp"], f"Leaving out C#, in every mode. {reason}"
     return modes, ""
 
@@ -70,12 +73,28 @@ def plan(cases: Sequence[Case], modes: Sequence[str], repeats: int, settings: Se
         for seed in range(settings.seed, settings.seed + repeats)
         for case in cases
         for mode in modes
-        if settings.model
-        or (solution_for(case.task, mode) and not (settings.third_party and mode == "csharp"))
+        if _can_run(case.task, mode, settings)
     ]
+    if not plans and settings.model:
+        raise BenchError(
+            f"No task is left that these modes can run. The mode {FILES} is for the Godot suites."
+        )
     if not plans:
         raise BenchError("These tasks have no reference solutions for these modes, so they need --model.")
     return plans
+
+
+def _can_run(task: Task, mode: str, settings: Settings) -> bool:
+    if mode == FILES:
+        return bool(settings.model and task.workshop)
+    return bool(
+        settings.model or (solution_for(task, mode) and not (settings.third_party and mode == "csharp"))
+    )
+
+
+def set_apart(cases: Sequence[Case]) -> dict[str, str]:
+    """The tasks that cannot be scored here, by id, each with the reason."""
+    return {case.id: reason for case in cases if (reason := case.task.excuse())}
 
 
 def live(settings: Settings, base_url: str | None) -> Providers:

@@ -2,14 +2,18 @@
 
 import contextlib
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from hybrid.bench.errors import BenchError
+from hybrid.bench.records import FILES
 from hybrid.bench.third_party import ThirdParty
 from hybrid.catalog.registry import Registry
 from hybrid.dispatch.journal import Call
+from hybrid.dispatch.limits import Limits
 
 Scripts = Generator[str, str, None]
 """Yields each script, and is sent the text that the model would read."""
@@ -32,6 +36,7 @@ class Scenario:
             True or False, or it returns or yields one sentence for each thing that is wrong.
         picture: Draws the world as a PNG, for the report.
         close: Releases the world.
+        limits: Those of each run, if not the library's defaults.
     """
 
     registry: Registry
@@ -40,6 +45,7 @@ class Scenario:
     _: KW_ONLY
     picture: Callable[[], bytes] | None = None
     close: Callable[[], object] | None = None
+    limits: Limits | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.registry, Registry):
@@ -48,6 +54,18 @@ class Scenario:
             raise ValueError(f"a Scenario's prompt must be some text, not {self.prompt!r}")
         if not callable(self.check):
             raise TypeError(f"a Scenario's check must be a function, not {self.check!r}")
+
+
+class Workshop(ABC):
+    """Makes a task's world in a folder, and judges it by its files alone."""
+
+    @abstractmethod
+    def open(self, seed: int, *, files: bool, folder: Path | None) -> Scenario:
+        """With `files`, the tools are those of the mode of that name. With no `folder`, in a passing one."""
+
+    @abstractmethod
+    def judge(self, seed: int, folder: Path) -> list[str]:
+        """What is wrong with it."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +80,8 @@ class Task:
         json: A generator that yields each turn's calls as `(tool, arguments)`, and is sent their results.
         reads: The tools whose definitions are looked up at the start. Others are looked up when first used.
         one_turn: Whether an attempt ends with the first reply that calls a tool or runs a script.
+        workshop: For a task in a Godot project, which the mode `files` can attempt too.
+        excuse: Says why the task cannot be scored on this machine, if that is so.
     """
 
     name: str
@@ -72,6 +92,8 @@ class Task:
     json: Callable[[str], JsonTurns] | None = None
     reads: Sequence[str] = ()
     one_turn: bool = False
+    workshop: Workshop | None = None
+    excuse: Callable[[], str] = str
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not re.fullmatch(r"\w[\w.-]*", self.name):
@@ -85,9 +107,15 @@ def call(tool: str, /, **arguments: Any) -> JsonCall:
 
 
 @contextlib.contextmanager
-def opened(task: Task, seed: int, *, third_party: bool = False) -> Iterator[Scenario]:
+def opened(
+    task: Task, seed: int, mode: str = "", *, third_party: bool = False, folder: Path | None = None
+) -> Iterator[Scenario]:
+    """`folder` is where a task that has a workshop leaves its files."""
+    if mode == FILES and not task.workshop:
+        raise BenchError(f"The mode {FILES} is for the Godot suites, and {task.name} is in none of them.")
     try:
-        scenario = task.build(seed)
+        workshop = task.workshop
+        scenario = workshop.open(seed, files=mode == FILES, folder=folder) if workshop else task.build(seed)
     except Exception as error:
         raise BenchError(f"{task.name}: building its world raised {_described(error)}") from error
     if not isinstance(scenario, Scenario):

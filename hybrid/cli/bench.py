@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from hybrid.bench.errors import BenchError
+from hybrid.changes.listing import printable
 from hybrid.cli.errors import refuse
 
 if TYPE_CHECKING:
@@ -25,7 +26,8 @@ Prices = Annotated[
     str | None,
     Option(metavar="IN,OUT", help="Dollars for a million tokens, or PROVIDER:NAME for that model's prices."),
 ]
-_MODES = "json, json-search, skills, python, csharp, hybrid, hybrid-eager or auto"
+Data = Annotated[Path | None, Option(metavar="DIR", help="For gamedev: your checkout of GameDevBench.")]
+_MODES = "json, json-search, skills, python, csharp, hybrid, hybrid-eager, auto or files"
 
 
 @contextlib.contextmanager
@@ -37,13 +39,15 @@ def _refusing() -> Iterator[None]:
 
 
 @bench.command("list")
-def list_(suite: Annotated[str | None, Argument(help="A suite, or a .py file of tasks.")] = None) -> None:
+def list_(
+    suite: Annotated[str | None, Argument(help="A suite, or a .py file of tasks.")] = None, data: Data = None
+) -> None:
     """Print a suite's task ids, one a line. With no suite, describe the suites."""
     from hybrid.bench.suites import SUITES, select
 
     described = [f"{name:15}{about}" for name, (_, about) in SUITES.items()]
     with _refusing():
-        listed = [case.id for case in select([suite])] if suite else described
+        listed = [case.id for case in select([suite], data)] if suite else described
     typer.echo("\n".join(listed))
 
 
@@ -77,6 +81,7 @@ def run(
     min_cache_tokens: Annotated[int, Option(metavar="N", min=0, help="The shortest cached prefix.")] = 512,
     pictures: Annotated[bool, Option(help="Draw each final world for the report.")] = True,
     third_party: ThirdParty = False,
+    data: Data = None,
 ) -> None:
     """Run tasks in each mode, and write results.jsonl and report.html.
 
@@ -109,7 +114,11 @@ def run(
         modes, remark = runner.choose_modes(mode or [])
         if remark:
             typer.echo(remark, err=True)
-        cases = runner.sample(suites.select(tasks or suites.DEFAULT_SUITES), sample, seed)
+        cases = runner.sample(suites.select(tasks or suites.DEFAULT_SUITES, data), sample, seed)
+        apart = runner.set_apart(cases) if model else {}
+        for task, reason in apart.items():
+            typer.echo(f"Set apart: {task}, because {printable(reason)}", err=True)
+        cases = [case for case in cases if case.id not in apart]
         plans = runner.plan(cases, modes, repeats, settings)
         folder = out or Path("hybrid-bench", re.sub(r"[^\w.-]+", "-", model or "replay"))
         with open_store(folder, settings) as store:
@@ -145,6 +154,7 @@ def serve(
     mode: Annotated[str, Option(metavar="M", help=f"{_MODES}.")] = "hybrid",
     seed: Seed = 0,
     third_party: ThirdParty = False,
+    data: Data = None,
 ) -> None:
     """Offer one task over MCP, for any agent. Prints the prompt, and serves until Ctrl-C."""
     from hybrid.bench import outside
@@ -154,21 +164,22 @@ def serve(
         typer.echo(f"Serving {task} in the mode {mode} at {url}\nThen: hybrid bench grade {out}", err=True)
 
     with _refusing():
-        outside.serve(outside.one_case(task), mode, seed, http, out, ready, third_party=third_party)
+        outside.serve(outside.one_case(task, data), mode, seed, http, out, ready, third_party=third_party)
 
 
 @bench.command()
 def grade(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The --out of `serve`.")], prices: Prices = None
+    folder: Annotated[Path, Argument(metavar="DIR", help="The --out of `serve`.")],
+    prices: Prices = None,
+    data: Data = None,
 ) -> None:
     """Score an outside agent's attempt, and estimate its cost. Exit status: 0 passed, 1 failed."""
     from hybrid.bench import outside, pricing, runner
     from hybrid.bench.report import wording
-    from hybrid.bench.report.terminal import printable
 
     with _refusing():
         prices = str(runner.choose_prices(None, prices))
-        result = outside.grade(folder, prices)
+        result = outside.grade(folder, prices, data)
     heading, verdict = result.heading, "FAILED" if result.problems else "PASSED"
     typer.echo(
         f"{verdict}: {heading.task}, seed {heading.seed}, by an outside agent in the mode {heading.mode}."
@@ -176,10 +187,34 @@ def grade(
     typer.echo(f"Tool uses: {result.uses}. Calls that reached the tools: {result.calls}.")
     for problem in result.problems:
         typer.echo(f"- {printable(problem)}")
+    if result.excuse:
+        typer.echo(f"This task is set apart, because {printable(result.excuse)}")
     typer.echo(f"Estimated cost. {wording.prices(prices)}")
     for grouping, bound in zip(
-        ("all uses came in one reply", "each use took a reply"), result.costs, strict=True
+        ("all uses came in one reply", "each pause was a reply", "each use took a reply"),
+        result.costs,
+        strict=True,
     ):
         typer.echo(f"  If {grouping}: {wording.bound(bound)}")
     typer.echo(pricing.LIMITS)
     raise typer.Exit(1 if result.problems else 0)
+
+
+@bench.command()
+def table(
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="The --out of each `serve`.")],
+    prices: Prices = None,
+    data: Data = None,
+) -> None:
+    """Grade an outside agent's attempts, and print one Markdown table that sets each mode against `files`."""
+    from hybrid.bench import outside, runner
+    from hybrid.bench.report.attempts import markdown
+
+    grades = []
+    with _refusing():
+        prices = str(runner.choose_prices(None, prices))
+        for folder in folders:
+            grades.append(grade := outside.grade(folder, prices, data))
+            said = f"{grade.heading.task} in {grade.heading.mode}: {'; '.join(grade.problems) or 'passed'}"
+            typer.echo(printable(said), err=True)
+        typer.echo(markdown(grades))

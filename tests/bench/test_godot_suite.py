@@ -4,9 +4,8 @@ import contextlib
 
 import pytest
 
-from hybrid import AttachedEditor, Executor, Registry, ToolError
+from hybrid import AttachedEditor, Executor, Registry, Scenario, ToolError
 from hybrid.bench.suites import godot
-from hybrid.bench.suites.godot.project import write_project
 from hybrid.bench.task import problems_of
 from tests.bench.helpers import bench, lines, play
 from tests.godot.editors import PATIENCE_SECONDS, GodotEditor, find_godot, make_project
@@ -47,7 +46,8 @@ NEAR_MISSES = {
 def world(tmp_path_factory):
     """Gives a task's scenario for a seed, in place of the one before."""
     require(find_godot(), "Godot")
-    write_project(project := tmp_path_factory.mktemp("godot"))
+    project = tmp_path_factory.mktemp("godot")
+    godot.LEVELS["coins"](0).assignment.write(project)
     with contextlib.ExitStack() as stack:
         editor = GodotEditor(make_project(project))
         stack.callback(editor.kill)
@@ -57,7 +57,11 @@ def world(tmp_path_factory):
 
         def world(name, seed):
             editor.user("EditorInterface.close_scene()\nreturn true")
-            return godot.LEVELS[name](seed).scenario(project, registry)
+            assignment = godot.LEVELS[name](seed).assignment
+            settings = (project / "project.godot").read_bytes()
+            assignment.write(project)
+            (project / "project.godot").write_bytes(settings)
+            return Scenario(registry, assignment.prompt, lambda _: assignment.judge(project))
 
         yield world
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import astuple, dataclass
 from statistics import fmean, median
 
-from hybrid.bench.records import MODES, Bill, Trial
+from hybrid.bench.records import FILES, MODES, Bill, Trial
 from hybrid.bench.report import statistics
 from hybrid.bench.report.statistics import Interval
 from hybrid.bench.store import Results
 
-BASELINE = "json"
+ORDER = (FILES, *MODES)
 CACHES = ("cold", "warm")
 
 
@@ -60,6 +60,8 @@ class Row:
 @dataclass(frozen=True)
 class Suite:
     name: str
+    baseline: str
+    """The mode that the others are compared with: `files` if it was run, and else `json`."""
     rows: dict[str, Row]
     calls: dict[str, float]
     """The size of each compared task: the baseline's number of calls, or without it the first mode's."""
@@ -70,16 +72,22 @@ class Suite:
     @property
     def challenger(self) -> str | None:
         """The mode that the headlines set against the baseline."""
-        others = [mode for mode in ("auto", "hybrid", "python", "csharp", *self.rows) if mode != BASELINE]
-        return next((mode for mode in others if mode in self.rows and BASELINE in self.rows), None)
+        others = [
+            mode for mode in ("auto", "hybrid", "python", "csharp", *self.rows) if mode != self.baseline
+        ]
+        return next((mode for mode in others if mode in self.rows and self.baseline in self.rows), None)
 
     @property
     def contested(self) -> set[str]:
         """The tasks that decide the break-even point."""
-        return self.rows[self.challenger].solved & self.rows[BASELINE].solved if self.challenger else set()
+        return (
+            self.rows[self.challenger].solved & self.rows[self.baseline].solved if self.challenger else set()
+        )
 
     def break_even(self, cache: str) -> float | None:
-        ours, theirs = (self.rows[mode].spending[cache].by_task for mode in (str(self.challenger), BASELINE))
+        ours, theirs = (
+            self.rows[mode].spending[cache].by_task for mode in (str(self.challenger), self.baseline)
+        )
         extra = [(self.calls[task], ours[task] - theirs[task]) for task in self.contested]
         return statistics.break_even(extra)
 
@@ -93,13 +101,18 @@ def summarise(results: Results) -> list[Suite]:
 def _suite(name: str, trials: list[Trial], results: Results) -> Suite:
     live = bool(results.settings.model)
     usable = [trial for trial in trials if (trial.scored if live else trial.outcome == "passed")]
-    modes = [mode for mode in MODES if any(trial.mode == mode for trial in usable)]
+    modes = [mode for mode in ORDER if any(trial.mode == mode for trial in usable)]
     completed = Counter((trial.task, trial.seed) for trial in usable)
     paired = _grouped((trial for trial in usable if completed[trial.task, trial.seed] == len(modes)), "mode")
     by_mode = {mode: _grouped(paired[mode], "task") for mode in modes if mode in paired}
+    baseline = FILES if FILES in modes else "json"
     return Suite(
         name,
-        {mode: _row(mode, tasks, by_mode.get(BASELINE), live) for mode, tasks in by_mode.items()},
+        baseline,
+        {
+            mode: _row(mode, tasks, None if mode == baseline else by_mode.get(baseline), live)
+            for mode, tasks in by_mode.items()
+        },
         _means(next(iter(by_mode.values()), {}), lambda trial: trial.calls),
         len(trials) - sum(map(len, paired.values())),
         Counter(trial.mode for trial in results.provider_failures if trial.suite == name),
@@ -111,7 +124,6 @@ Tasks = dict[str, list[Trial]]
 
 
 def _row(mode: str, tasks: Tasks, baseline: Tasks | None, live: bool) -> Row:
-    baseline = None if mode == BASELINE else baseline
     passed, theirs = (
         _means(side or {}, lambda trial: trial.outcome == "passed") for side in (tasks, baseline)
     )

@@ -10,9 +10,9 @@ from typing import Any
 import jinja2
 from PIL import Image
 
-from hybrid.bench.records import MODES, Trial
+from hybrid.bench.records import Trial
 from hybrid.bench.report import plot, wording
-from hybrid.bench.report.figures import BASELINE, CACHES, Suite, parts_of, summarise
+from hybrid.bench.report.figures import CACHES, ORDER, Suite, parts_of, summarise
 from hybrid.bench.store import Results
 
 PAGE = "report.html"
@@ -45,7 +45,6 @@ def write_page(results: Results) -> Path:
         "shown_tasks": _shown_tasks,
         "live": bool(results.settings.model),
         "priced": priced,
-        "BASELINE": BASELINE,
         "CACHES": CACHES,
     }
     page = environment.get_template("page.html").render(results=results, suites=summarise(results))
@@ -57,7 +56,7 @@ def write_page(results: Results) -> Path:
 def _shown_tasks(suite: Suite) -> tuple[dict[str, list[Trial]], int]:
     """Each task's trials, and how many tasks do not fit. Then those with a failure are kept first."""
     tasks: dict[str, list[Trial]] = {trial.task: [] for trial in suite.trials}
-    for trial in sorted(suite.trials, key=lambda trial: (trial.seed, MODES.index(trial.mode))):
+    for trial in sorted(suite.trials, key=lambda trial: (trial.seed, ORDER.index(trial.mode))):
         tasks[trial.task].append(trial)
     room = max(_MOST_TRIALS * len(tasks) // len(suite.trials), 20)
     kept = set(sorted(tasks, key=lambda task: not any(trial.problems for trial in tasks[task]))[:room])

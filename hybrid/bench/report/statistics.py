@@ -1,10 +1,12 @@
 """95% intervals over tasks. Repeats of one task are averaged first, as they are not independent."""
 
 import math
+import random
 from collections.abc import Sequence
 from typing import NamedTuple
 
 _Z = 1.96
+_DRAWS = 4000
 
 
 class Interval(NamedTuple):
@@ -49,3 +51,14 @@ def break_even(points: Sequence[tuple[float, float]]) -> float | None:
         return None
     next_calls, next_extra = min(beyond, key=lambda point: (point[0], -point[1]))
     return calls + (next_calls - calls) * extra / (extra - next_extra)
+
+
+def ratio(pairs: Sequence[tuple[float, float]]) -> Interval:
+    """The first figures' total over that of the second, with a seeded bootstrap over the pairs."""
+
+    def of(sample: Sequence[tuple[float, float]]) -> float:
+        return sum(ours for ours, _ in sample) / sum(theirs for _, theirs in sample)
+
+    chance = random.Random(0)
+    drawn = sorted(of(chance.choices(pairs, k=len(pairs))) for _ in range(_DRAWS))
+    return Interval(of(pairs), drawn[_DRAWS // 40], drawn[-_DRAWS // 40])

@@ -20,15 +20,24 @@ def print_tables(results: Results) -> None:
             cells = [
                 [row.mode, wording.rate(row.success), wording.points(row.gain)] for row in suite.rows.values()
             ]
-            console.print(_table(["mode", "success", "points over json"], cells))
+            console.print(_table(["mode", "success", f"points over {suite.baseline}"], cells))
         if suite.rows:
-            headings = ["mode", "cold", "/ json", "warm", "/ json", "cheaper", "turns", "time"]
+            headings = [
+                "mode",
+                "cold",
+                f"/ {suite.baseline}",
+                "warm",
+                f"/ {suite.baseline}",
+                "cheaper",
+                "turns",
+                "time",
+            ]
             console.print(_table(headings, [_costs(row, priced) for row in suite.rows.values()]))
         for cache in CACHES if suite.challenger else ():
             console.print(f"{suite.challenger}, {cache} cache: {wording.break_even(suite, cache)}.")
         for remark in wording.remarks(suite, live):
             console.print(remark)
-    console.print('\n"cheaper" counts the tasks on which a mode beats json, cold and warm.')
+    console.print('\n"cheaper" counts the tasks on which a mode beats the baseline, cold and warm.')
     for paragraph in wording.method(results):
         console.print(printable(paragraph))
 

@@ -4,7 +4,7 @@ import math
 
 from hybrid.bench.pricing import Estimate
 from hybrid.bench.records import Settings
-from hybrid.bench.report.figures import BASELINE, Suite, parts_of
+from hybrid.bench.report.figures import Suite, parts_of
 from hybrid.bench.report.statistics import Interval
 from hybrid.bench.store import Results
 
@@ -45,7 +45,7 @@ def _method(results: Results) -> list[str]:
         return [
             f"Tokens are the provider's own counts. {priced}{spent} Costs include the attempts that failed.",
             "A mode is cheaper on a task, and counts towards a break-even point, only if it also passed it "
-            f"at least as often as json. Intervals are 95%, over tasks. {caches}",
+            f"at least as often as the baseline. Intervals are 95%, over tasks. {caches}",
         ]
     return [
         "Prepared solutions (the built-in ones are model-written) really ran through the agent loop. "
@@ -64,8 +64,8 @@ def remarks(suite: Suite, live: bool) -> list[str]:
         cause = "did not finish that attempt" if live else "has no solution that passes that task"
         said.append(f"{counted(suite.left_out, 'trial')} left out of the comparison: some mode {cause}.")
     if suite.challenger:
-        ours, theirs = (suite.rows[mode].never_warm for mode in (suite.challenger, BASELINE))
-        for mode, tasks in ((BASELINE, theirs - ours), (suite.challenger, ours - theirs)):
+        ours, theirs = (suite.rows[mode].never_warm for mode in (suite.challenger, suite.baseline))
+        for mode, tasks in ((suite.baseline, theirs - ours), (suite.challenger, ours - theirs)):
             if tasks:
                 said.append(
                     f"On {counted(len(tasks), 'task')}, {mode}'s prefix is too short to be cached, "
@@ -81,13 +81,15 @@ def break_even(suite: Suite, cache: str) -> str:
     if point:
         return f"breaks even at about {counted(round(point), 'call')}"
     both = "" if len(suite.contested) == len(suite.calls) else " that both solved"
-    ours, theirs = (suite.rows[mode].spending[cache].by_task for mode in (str(suite.challenger), BASELINE))
+    ours, theirs = (
+        suite.rows[mode].spending[cache].by_task for mode in (str(suite.challenger), suite.baseline)
+    )
     if point is None:
         always = all(ours[task] > theirs[task] for task in suite.contested)
-        return f"dearer than json on {'every' if always else 'the largest'} task{both}"
+        return f"dearer than {suite.baseline} on {'every' if always else 'the largest'} task{both}"
     if any(ours[task] == theirs[task] for task in suite.contested):
-        return f"no dearer than json on any task{both}"
-    return f"cheaper than json on every task{both}"
+        return f"no dearer than {suite.baseline} on any task{both}"
+    return f"cheaper than {suite.baseline} on every task{both}"
 
 
 def counted(count: int, noun: str) -> str:

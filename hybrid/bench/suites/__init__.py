@@ -19,6 +19,8 @@ SUITES = {
     "levels": ("levels:tasks", "levels of 200 to 1,000 objects, with rules that no bulk tool knows"),
     "recovery": ("recovery:tasks", "simple jobs, in which a call fails halfway or the editor restarts"),
     "godot": ("godot:tasks", "in a real Godot editor, checked on the saved scene; it needs Godot"),
+    "gameplay": ("gameplay:tasks", "changes to a small Godot game, graded by playing it; it needs Godot"),
+    "gamedev": ("gamedev:tasks", "GameDevBench, from your own checkout in --data; it needs Godot"),
     "support": ("support:tasks", "e-mail, tickets, logs, known issues and configuration files"),
     "bfcl": ("bfcl.tasks:tasks", "BFCL v4's eight Python categories, in one turn"),
     "bfcl-chain": ("bfcl.chain:tasks", "chains of 2 to 20 calls, each needing the last result"),
@@ -42,12 +44,13 @@ class Case:
         return f"{self.suite}/{self.task.name}"
 
 
-def select(selectors: Iterable[str]) -> list[Case]:
+def select(selectors: Iterable[str], data: Path | None = None) -> list[Case]:
+    """`data` is the checkout that the suite `gamedev` reads."""
     cases: dict[str, Case] = {}
     for selector in selectors:
         whole = selector in SUITES or selector.endswith(".py") or "/" not in selector
         suite, _, pattern = (selector, "", "*") if whole else selector.rpartition("/")
-        offered = _suite(suite)
+        offered = _suite(suite, data)
         found = [case for case in offered if fnmatchcase(case.task.name, pattern)]
         if not found:
             hint = did_you_mean(pattern, (case.task.name for case in offered))
@@ -56,7 +59,7 @@ def select(selectors: Iterable[str]) -> list[Case]:
     return list(cases.values())
 
 
-def _suite(name: str) -> list[Case]:
+def _suite(name: str, data: Path | None) -> list[Case]:
     if name.endswith(".py"):
         return [Case(Path(name).as_posix(), task) for task in _from_file(Path(name))]
     if name not in SUITES:
@@ -65,7 +68,8 @@ def _suite(name: str) -> list[Case]:
             f"Give one of {', '.join(SUITES)}, a .py file of tasks, or SUITE/TASK."
         )
     module, _, function = SUITES[name][0].partition(":")
-    return [Case(name, task) for task in getattr(importlib.import_module(f"{__name__}.{module}"), function)()]
+    tasks = getattr(importlib.import_module(f"{__name__}.{module}"), function)
+    return [Case(name, task) for task in (tasks(data) if name == "gamedev" else tasks())]
 
 
 def _from_file(path: Path) -> list[Task]:

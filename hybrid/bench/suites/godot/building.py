@@ -1,7 +1,6 @@
 """Adding to a Godot level: instances, collision shapes and signal connections."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from hybrid.bench.suites.editor.stage import near, some
 from hybrid.bench.suites.godot.project import (
@@ -10,11 +9,11 @@ from hybrid.bench.suites.godot.project import (
     Nodes,
     SceneText,
     collateral,
-    launch,
+    level_task,
     new_nodes,
     parent_of,
 )
-from hybrid.bench.task import JsonTurns, Task, call
+from hybrid.bench.task import JsonTurns, call
 
 _UNTURNED = [1, 0, 0, 0, 1, 0, 0, 0, 1]
 
@@ -222,13 +221,13 @@ def _wiring_json(_prompt: str) -> JsonTurns:
 
 LEVELS = {"coins": _coins, "colliders": _colliders, "wiring": _wiring}
 TASKS = [
-    Task("coins", partial(launch, _coins), python=_COINS_PYTHON, csharp=_COINS_CSHARP, json=_coins_json),
-    Task(
+    level_task("coins", _coins, python=_COINS_PYTHON, csharp=_COINS_CSHARP, json=_coins_json),
+    level_task(
         "colliders",
-        partial(launch, _colliders),
+        _colliders,
         python=_COLLIDERS_PYTHON,
         csharp=_COLLIDERS_CSHARP,
         json=_colliders_json,
     ),
-    Task("wiring", partial(launch, _wiring), python=_WIRING_PYTHON, csharp=_WIRING_CSHARP, json=_wiring_json),
+    level_task("wiring", _wiring, python=_WIRING_PYTHON, csharp=_WIRING_CSHARP, json=_wiring_json),
 ]

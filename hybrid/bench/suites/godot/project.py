@@ -1,22 +1,18 @@
 """A Godot project with one level, and what a second Godot reads from that level once it is saved."""
 
-import contextlib
 import json
 import math
 import random
-import subprocess
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hybrid.bench.godot.program import run_godot
+from hybrid.bench.godot.workshop import Assignment, godot_task
 from hybrid.bench.suites.editor.stage import near, some
-from hybrid.bench.task import Scenario
-from hybrid.catalog.registry import Registry
-from hybrid.sources.attach.editor import AttachedEditor
-from hybrid.sources.attach.godot import install_files
-from hybrid.sources.attach.godot.launcher import find_program
+from hybrid.bench.task import Task
 
 Nodes = dict[str, dict[str, Any]]
 """By path: `type`, `scene`, `own`, world `position` and `axes`, `groups`, `connections` and `properties`."""
@@ -27,7 +23,6 @@ _FILES = {
     "door.gd": "extends Node3D\n\n\nfunc open(_body: Node3D) -> void:\n\thide()\n",
     "coin.tscn": '[gd_scene format=3]\n\n[node name="Coin" type="CSGSphere3D"]\nradius = 0.3\n',
 }
-_START_SECONDS = 180
 
 
 class SceneText:
@@ -80,43 +75,27 @@ class Level:
     job: str
     check: Callable[[Nodes, Nodes], Iterable[str]]
 
-    def scenario(
-        self, project: Path, registry: Registry, close: Callable[[], object] | None = None
-    ) -> Scenario:
-        (project / "level.tscn").write_text(str(self.text), encoding="utf-8")
+    @property
+    def assignment(self) -> Assignment:
         prompt = f"Open {SCENE} in Godot. {self.job} Change nothing else, and save the scene."
-        return Scenario(registry, prompt, lambda _calls: self._problems(project), close=close)
+        return Assignment(prompt, self._write, self._problems)
+
+    def _write(self, project: Path) -> None:
+        for name, text in {**_FILES, "level.tscn": str(self.text)}.items():
+            (project / name).write_text(text, encoding="utf-8")
 
     def _problems(self, project: Path) -> Iterable[str]:
         with tempfile.TemporaryDirectory() as folder:
             start, answer = Path(folder, "start.tscn"), Path(folder, "nodes.json")
             start.write_text(str(self.text), encoding="utf-8")
             reader = Path(__file__).with_name("read_scenes.gd")
-            command = [find_program(), "--headless", "--path", str(project), "--script", str(reader), "--"]
-            subprocess.run(
-                [*command, answer, start, SCENE], capture_output=True, check=True, timeout=_START_SECONDS
-            )
+            run_godot(project, ["--script", str(reader), "--", str(answer), str(start), SCENE])
             before, after = json.loads(answer.read_bytes())
         return self.check(before, after) if after else ["Godot cannot load the saved scene"]
 
 
-def write_project(folder: Path) -> None:
-    for name, text in _FILES.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    for path, content in install_files(folder).items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-
-
-def launch(make: Callable[[int], Level], seed: int) -> Scenario:
-    """Each attempt has a project and a Godot of its own."""
-    with contextlib.ExitStack() as stack:
-        project = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        write_project(project)
-        scenario = make(seed).scenario(project, Registry(), close=(kept := contextlib.ExitStack()).close)
-        scenario.registry.add_source(AttachedEditor(project, launch=True, reload_seconds=_START_SECONDS))
-        kept.push(stack.pop_all())
-    return scenario
+def level_task(name: str, make: Callable[[int], Level], **solutions: Any) -> Task:
+    return godot_task(name, lambda seed: make(seed).assignment, **solutions)
 
 
 def collateral(before: Nodes, after: Nodes, *, added: int = 0, free: Collection[str] = ()) -> Iterator[str]:

@@ -2,11 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
 
 from hybrid.bench.suites.editor.stage import some
-from hybrid.bench.suites.godot.project import SCENE, Level, Nodes, SceneText, collateral, launch, parent_of
-from hybrid.bench.task import JsonTurns, Task, call
+from hybrid.bench.suites.godot.project import (
+    SCENE,
+    Level,
+    Nodes,
+    SceneText,
+    collateral,
+    level_task,
+    parent_of,
+)
+from hybrid.bench.task import JsonTurns, call
 
 
 def _lights(seed: int) -> Level:
@@ -148,6 +155,6 @@ def _rooms_json(_prompt: str) -> JsonTurns:
 
 LEVELS = {"lights": _lights, "rooms": _rooms}
 TASKS = [
-    Task("lights", partial(launch, _lights), python=_LIGHTS_PYTHON, csharp=_LIGHTS_CSHARP, json=_lights_json),
-    Task("rooms", partial(launch, _rooms), python=_ROOMS_PYTHON, csharp=_ROOMS_CSHARP, json=_rooms_json),
+    level_task("lights", _lights, python=_LIGHTS_PYTHON, csharp=_LIGHTS_CSHARP, json=_lights_json),
+    level_task("rooms", _rooms, python=_ROOMS_PYTHON, csharp=_ROOMS_CSHARP, json=_rooms_json),
 ]
