@@ -8,6 +8,7 @@ import pytest
 
 from hybrid import Executor, Registry
 from hybrid.frameworks import conversations
+from hybrid.present import pool
 from tests.agent.model_server import ModelServer, Say
 from tests.support import require
 
@@ -141,12 +142,12 @@ def test_a_tool_that_needs_the_agents_run_is_refused(framework):
 
 
 def test_the_longest_idle_conversation_makes_room_and_is_told(monkeypatch):
-    monkeypatch.setattr(conversations, "_MOST_CONVERSATIONS", 2)
+    monkeypatch.setattr(pool, "_MOST_CLIENTS", 2)
     with Executor(Registry()) as executor:
         kept = conversations.Conversations(executor, "python", "")
         for key in "abac":
             kept.call(key, "run_python", {"code": f"x = {key!r}"})
         assert kept.call("a", "run_python", {"code": "x"}).value == "a"
         result = kept.call("b", "run_python", {"code": "x"})
-        assert not result.ok and "variables and `state` are gone" in result.text
+        assert not result.ok and "variables and state are gone" in result.text
         kept.close()
