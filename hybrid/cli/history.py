@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hybrid.changes.listing import printable
 from hybrid.cli.errors import refuse
 from hybrid.cli.flags import with_flags
-from hybrid.cli.terminal import printable
 from hybrid.workspace.options import SourceOptions
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def log(
     ] = None,
     since: Annotated[int, typer.Option(metavar="RUN", min=0, help="Only this run and later ones.")] = 0,
     search: Annotated[
-        str, typer.Option(metavar="WORDS", help="Only runs with these in a title, a tool or a change.")
+        str, typer.Option(metavar="WORDS", help="Only runs with these in their script, calls or changes.")
     ] = "",
     as_json: Annotated[bool, typer.Option("--json", help="Print the runs as JSON.")] = False,
     markdown: Annotated[
@@ -69,7 +69,7 @@ def show(
     run: RunArgument,
     everything: Annotated[bool, typer.Option("--all", help="List every call and change in full.")] = False,
     picture: Annotated[
-        Path | None, typer.Option(metavar="FILE.png", help="Write the picture before and after.")
+        Path | None, typer.Option(metavar="FILE.png", help="Draw each scene before and after.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole run as JSON.")] = False,
 ) -> None:
@@ -84,7 +84,9 @@ def show(
         else:
             typer.echo(printable(reports.run_text(entry, details, everything=everything)))
         if picture:
-            _write(picture, runs.picture(entry) or refuse(f"run {entry.id} has no picture"))
+            drawn = runs.pictures(entry) or refuse(f"run {entry.id} has no picture")
+            for number, data in enumerate(drawn.values(), 1):
+                _write(picture.with_stem(f"{picture.stem}-{number}") if number > 1 else picture, data)
 
 
 @with_flags
@@ -113,10 +115,14 @@ def save(
     description: Annotated[
         str, typer.Option(metavar="TEXT", help="What it does. By default the run's title.")
     ] = "",
+    test: Annotated[
+        bool, typer.Option("--test", help="Save it as a play-test, in the folder of --tests.")
+    ] = False,
 ) -> None:
-    """Save a run's script as a tool that other scripts can call."""
+    """Save a run's script as a tool that other scripts can call, or as a play-test."""
     with opened(flags) as runs:
-        typer.echo(f"Saved {runs.save(runs.find(run), name, description)}")
+        entry = runs.find(run)
+        typer.echo(f"Saved {runs.save_test(entry, name) if test else runs.save(entry, name, description)}")
 
 
 @contextlib.contextmanager

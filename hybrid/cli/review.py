@@ -22,13 +22,12 @@ def review(
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Open the page on which you watch, approve, revert and save runs."""
-    from hybrid.cli.asking import open_browser
-    from hybrid.history.inbox import Inbox
-    from hybrid.workspace.runs import serve_page
+    from hybrid.history.askers import open_browser
+    from hybrid.workspace.asking import serve_page
 
     with opened(flags, client="hybrid review") as runs:
         try:
-            server = serve_page(flags.project, Inbox(runs.store), runs, port)
+            server = serve_page(flags.project, runs, port)
         except OSError as error:
             refuse(f"cannot listen on port {port}: {error.strerror}")
         with contextlib.closing(server), contextlib.suppress(KeyboardInterrupt):

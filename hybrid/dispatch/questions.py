@@ -1,19 +1,20 @@
 """What is put to a person, and what they say."""
 
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any
 
 from hybrid.catalog.context import RunContext
 from hybrid.catalog.image import Image
 from hybrid.catalog.rules import Rule
+from hybrid.catalog.verdict import Verdict
 from hybrid.changes.changeset import Changes
+from hybrid.changes.listing import listing, one_line, printable, shown
 from hybrid.dispatch.journal import Call
 from hybrid.dispatch.result import RunResult
 
-_LONGEST_VALUE = 4000
+_MOST_ENTRIES = 50
+_LONGEST_TEXT = 1_000_000  # some clients drop the connection at a message of ten times this
 
 
 @dataclass(frozen=True)
@@ -37,16 +38,36 @@ class Question:
     """Why some pictures are missing."""
 
     @property
+    def ask(self) -> str:
+        """The question in a few words."""
+        if self.call:
+            return f"Allow this call of {one_line(self.call.tool)}?"
+        return "Keep this script's changes?" if self.pending else "Run the script's new code, to check it?"
+
+    @property
+    def verdicts(self) -> Sequence[Verdict]:
+        return self.pending.verdicts if self.pending else ()
+
+    @property
     def text(self) -> str:
+        """All of it but the pictures. The summary comes first, since a client may show only the start."""
+        lines = [self.ask, self.reason]
         if self.call:
             arguments = self.call.arguments.items()
-            shown = ", ".join(f"{_shown(key)[1:-1]}={_shown(value)}" for key, value in arguments)
-            asked = f"Allow the call {_shown(self.call.tool)[1:-1]}({shown})?"
-            return "\n".join(filter(None, [asked, self.reason, str(self.changes or "")]))
-        if not self.pending:
-            return f"Run the script's new code, to check its changes?\n{self.changes}"
-        summary = self.pending.text if self.pending.changes is None else self.pending.changes
-        return "\n".join(filter(None, ["Keep this script's changes?", self.reason, str(summary)]))
+            given = ", ".join(f"{shown(key)[1:-1]}={shown(value)}" for key, value in arguments)
+            lines[0] = f"Allow the call {shown(self.call.tool)[1:-1]}({given})?"
+            lines.append("So far the script has made these changes:" if self.changes else "")
+        if self.changes:
+            lines += [str(self.changes), "\n" + "\n".join(listing(self.changes, _MOST_ENTRIES))]
+        elif self.pending:
+            lines.append(self.pending.text if self.changes is None else str(self.changes))
+        lines += [f"{one_line(each.name)} {'passed' if each.passed else 'failed'}." for each in self.verdicts]
+        if self.pending and (lasting := sum(call.lasts for call in self.pending.calls)):
+            lines.append(f"Refusing cannot undo {lasting:,} of its calls.")
+        text = printable("\n".join(filter(None, lines)))
+        if (more := len(text) - _LONGEST_TEXT) > 0:
+            return f"{text[:_LONGEST_TEXT]}\n[{more:,} more characters are not shown.]"
+        return text
 
 
 @dataclass(frozen=True)
@@ -74,11 +95,3 @@ class Supervision:
     review: bool = False
     asker: Asker | None = None
     review_code: bool = False
-
-
-def _shown(value: Any) -> str:
-    """Each value is cut by itself, so that a long one cannot push another out of sight."""
-    text = json.dumps(value, ensure_ascii=False)
-    text = text if text.isprintable() else json.dumps(value)
-    more = len(text) - _LONGEST_VALUE
-    return text if more <= 0 else f"{text[:_LONGEST_VALUE]} [and {more:,} more characters]"

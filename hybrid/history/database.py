@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from hybrid.history.migration import CHANGE_SET_TABLES, STEPS
+from hybrid.history.migration import NEW_IN_VERSION_2, STEPS
 from hybrid.history.records import HistoryError
 
 VERSION = 2
@@ -18,14 +18,13 @@ _TABLES = (
     """CREATE TABLE runs (
         id INTEGER PRIMARY KEY AUTOINCREMENT, started REAL, process TEXT, language TEXT, client TEXT,
         title TEXT, scene TEXT, reverts INTEGER, status TEXT, seconds REAL, error TEXT, call_count INTEGER,
-        added INTEGER, changed INTEGER, removed INTEGER, keywords TEXT, acted INTEGER)""",
+        added INTEGER, changed INTEGER, removed INTEGER, progress TEXT, acted INTEGER)""",
     """CREATE TABLE parts (
         run INTEGER REFERENCES runs ON DELETE CASCADE, name TEXT, data BLOB, PRIMARY KEY (run, name))""",
     "CREATE TABLE started_calls (run INTEGER REFERENCES runs ON DELETE CASCADE, call BLOB)",
     "CREATE INDEX started_calls_of_run ON started_calls (run)",
-    "CREATE TABLE questions (id TEXT PRIMARY KEY, process TEXT, answer TEXT, body TEXT, picture BLOB)",
     "CREATE TABLE open_pages (process TEXT PRIMARY KEY)",
-    *CHANGE_SET_TABLES,
+    *NEW_IN_VERSION_2,
 )
 
 

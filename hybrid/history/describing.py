@@ -3,9 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from itertools import chain
 from typing import Any
 
 from hybrid.catalog.image import Image
@@ -13,20 +12,49 @@ from hybrid.changes.changeset import KINDS, Changes
 from hybrid.dispatch.journal import Call
 from hybrid.dispatch.result import RunResult
 from hybrid.history.records import CallRecord, Entry
+from hybrid.history.redaction import Redaction
 
 _MOST_CHANGE_LINES = 2000
 _LONGEST_VALUE_BYTES = 64_000
 _LONGEST_TITLE = 100
-_LONGEST_KEYWORDS = 2000
+_MOST_IN_TITLE = 3
+_VERBS = {"added": "add", "changed": "change", "removed": "remove"}
+_SHORT_STRING = re.compile(rb'"([^"\\]{1,200})"[],}]')
 _OPENING_COMMENT = re.compile(r"""\s*(?:#+|//+|/\*+|"{3}|'{3})[ \t]*\n?(.*\w.*)""")
 
 
-def title_of(code: str, tools: Iterable[str] = ()) -> str:
-    """The comment that opens the script, or else its most used tools, or else its first line."""
+def title_of(code: str, tools: Iterable[str] = (), changes: Changes | None = None) -> str:
+    """The comment that opens the script, or else what it changed, its most used tools, or its first line."""
     comment = _OPENING_COMMENT.match(code[:1000])
-    title = comment[1].strip().rstrip("\"'*/. ") if comment else ", ".join(tools)
+    title = (
+        comment[1].strip().rstrip("\"'*/. ") if comment else _what(changes) if changes else ", ".join(tools)
+    )
     title = " ".join((title or code.strip().partition("\n")[0])[: 2 * _LONGEST_TITLE].split())
     return (f"{title[: _LONGEST_TITLE - 1]}…" if len(title) > _LONGEST_TITLE else title) or "No script"
+
+
+def _what(changes: Changes) -> str:
+    """Such as "Add Coin (12), Flag; change player.gd". What came or went with its parent is left out."""
+    clauses, scenes = [], set(changes.scenes)
+    for kind, verb in _VERBS.items():
+        paths = [(entry.scene, entry.name) for entry in changes.entries if entry.kind == kind]
+        parents = set(paths) if kind != "changed" else set()
+        names = [
+            name
+            for scene, name in paths
+            if "/" not in name or (scene, name.rpartition("/")[0]) not in parents
+        ]
+        names += [file.path for file in changes.files if file.kind == kind and file.path not in scenes]
+        groups: dict[str, list[str]] = {}
+        for name in (path.rpartition("/")[2] for path in names if not path.endswith((".uid", ".import"))):
+            groups.setdefault(name.rstrip("0123456789 _") or name, []).append(name)
+        named = [f"{stem} ({len(group):,})" if len(group) > 1 else group[0] for stem, group in groups.items()]
+        more = sum(map(len, list(groups.values())[_MOST_IN_TITLE:]))
+        clauses += [
+            f"{verb} {', '.join(named[:_MOST_IN_TITLE])}" + f" and {more:,} more" * bool(more)
+        ] * bool(named)
+    title = "; ".join(clauses)
+    return title[:1].upper() + title[1:]
 
 
 def tools_of(calls: Iterable[Call]) -> dict[str, int]:
@@ -44,10 +72,21 @@ def _lines(changes: Changes) -> dict[str, list[str]]:
     return {kind: [*changes.lines(kind), *(f.path for f in files if f.kind == kind)] for kind in KINDS}
 
 
-def keywords_of(tools: Iterable[str], changes: Changes) -> str:
-    """Plain words come first, so that the ids of many objects do not crowd out their names."""
-    words = dict.fromkeys(" ".join(chain(*reversed(_lines(changes).values()))).split())
-    return " ".join([*tools, *sorted(words, key=str.isalpha, reverse=True)])[:_LONGEST_KEYWORDS]
+def words_of(calls: Sequence[Call], changes: Changes, redaction: Redaction) -> str:
+    """What a run is found by, besides its script: its tools, the names that it gave them, and its changes."""
+    arguments = redaction.of_json(b"[%s]" % b",".join(call.arguments_json or b"0" for call in calls))
+    given = b" ".join(set(_SHORT_STRING.findall(arguments))).decode(errors="replace")
+    named = {word for e in changes.entries for word in (e.name, e.id, e.type, e.scene, *e.values)}
+    return redaction.of_text(" ".join([*tools_of(calls), given, *named, *(f.path for f in changes.files)]))
+
+
+def changes_data(changes: Changes) -> dict[str, Any]:
+    """A change set as JSON data, for the page."""
+    return {
+        "entries": [vars(entry) | {"values": dict(entry.values)} for entry in changes.entries],
+        "files": [file.to_dict() | {"is_code": file.is_code} for file in changes.files],
+        "problems": changes.problems,
+    }
 
 
 def first_lines(changes: Changes) -> dict[str, list[str]]:

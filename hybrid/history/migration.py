@@ -7,8 +7,9 @@ import zlib
 
 from hybrid.changes import storage
 from hybrid.changes.changeset import Changes
+from hybrid.history import searching
 
-CHANGE_SET_TABLES = (
+NEW_IN_VERSION_2 = (
     """CREATE TABLE change_sets (
         run INTEGER REFERENCES runs ON DELETE CASCADE, source TEXT, place TEXT, data BLOB)""",
     "CREATE INDEX change_sets_of_run ON change_sets (run)",
@@ -16,6 +17,9 @@ CHANGE_SET_TABLES = (
     "CREATE TABLE reverts (run INTEGER REFERENCES runs ON DELETE CASCADE, reverted INTEGER)",
     "CREATE INDEX reverts_by_run ON reverts (run)",
     "CREATE INDEX reverts_of_run ON reverts (reverted)",
+    "CREATE TABLE questions (id TEXT PRIMARY KEY, process TEXT, body TEXT, answer TEXT, ending TEXT)",
+    "CREATE TABLE question_images (question TEXT, place INTEGER, data BLOB, type TEXT)",
+    *searching.TABLES,
 )
 
 
@@ -30,20 +34,26 @@ def _from_version_1(sql: sqlite3.Connection) -> None:
         sql.execute(f"DROP INDEX {index}")
     sql.execute("ALTER TABLE runs ADD acted INTEGER")
     sql.execute("UPDATE runs SET acted = call_count AND scene IS NULL OR added OR changed OR removed")
-    for statement in CHANGE_SET_TABLES:
+    sql.execute("DROP TABLE questions")
+    for statement in NEW_IN_VERSION_2:
         sql.execute(statement)
     sql.execute(
         "INSERT INTO reverts SELECT id, reverts FROM runs WHERE reverts IS NOT NULL AND status = 'done'"
     )
-    for run, scene in sql.execute("SELECT id, scene FROM runs").fetchall():
+    words = "printf('%s %s %s %s %s %s', title, client, language, status, error, keywords)"
+    for run, scene, text in sql.execute(f"SELECT id, scene, {words} FROM runs").fetchall():
         outcome = json.loads(part(run, "outcome") or "{}")
         changes = Changes(**outcome.get("changes", {}), record=part(run, "patch"))
+        names = [entry.name for entry in changes.entries]
+        searching.index(sql, run, " ".join([text, part(run, "code").decode(), *names]))
         if changes:
             row = [run, "built-in editor" if scene else "", scene, zlib.compress(storage.to_bytes(changes))]
             sql.execute("INSERT INTO change_sets VALUES (?, ?, ?, ?)", row)
         if re.search(rb"(?<!\")\$\{[A-Za-z][\w-]*\}|\"\$\{[A-Z][\w-]*\}", part(run, "code")):
             data = zlib.compress(json.dumps(outcome | {"held_secret": True}).encode())
             sql.execute("REPLACE INTO parts VALUES (?, 'outcome', ?)", [run, data])
+    sql.execute("ALTER TABLE runs RENAME COLUMN keywords TO progress")
+    sql.execute("UPDATE runs SET progress = ''")
     sql.execute("UPDATE parts SET name = 'changes' WHERE name = 'patch' AND data IS NULL")
     sql.execute("DELETE FROM parts WHERE name = 'patch'")
     sql.execute("UPDATE parts SET name = 'picture ' WHERE name = 'picture'")

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +27,7 @@ from hybrid.history.redaction import Named, Redaction
 from hybrid.history.store import DEFAULT_MEGABYTES, Store
 
 _LONGEST_ERROR = 500
-_PATIENT = Limits(seconds=600)
+PATIENT = Limits(seconds=600)
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Recording:
     change_sets: Sequence[tuple[Origin, Changes]] = ()
     pictures: Mapping[str, Image] = field(default_factory=dict)
     reverted: list[Entry] = field(default_factory=list)
+    said_at: float = 0
     writable: bool = True
     """False after a write has failed, so that a locked store cannot delay every call."""
 
@@ -69,7 +71,7 @@ class History(Listener):
         if not megabytes >= 1:
             raise ValueError(f"megabytes must be at least 1, not {megabytes}")
         self.store = Store(Path(path).absolute(), megabytes)
-        self._redaction = Redaction(secrets, settings)
+        self.redaction = Redaction(secrets, settings)
         self._always_draws = pictures
         self._client = client
         self._unended: list[Entry] = []
@@ -90,7 +92,7 @@ class History(Listener):
                 raise ToolError(str(error)) from error
 
         reverting.revertible(self.store, self.store.entry(run))
-        with Executor(registry, limits=_PATIENT, listeners=[self]) as executor:
+        with Executor(registry, limits=PATIENT, listeners=[self]) as executor:
             result = executor.plan_work(work, REVERT).perform()
         if result.error:
             raise HistoryError(result.error.message if result.rolled_back else result.text)
@@ -113,7 +115,7 @@ class History(Listener):
                 raise ToolError(str(error)) from error
 
         if not self.store.pictures(run) and entry.status == "done":
-            with Executor(registry, limits=_PATIENT) as executor:
+            with Executor(registry, limits=PATIENT) as executor:
                 if error := executor.plan_work(work).perform().error:
                     raise HistoryError(error.message)
             self.store.write(entry, _picture_parts(drawn))
@@ -125,14 +127,24 @@ class History(Listener):
 
     def run_started(self, run: RunContext) -> None:
         self._end_rows()
+        self.progress(run, "")
+        if run.data[self].entry.id and run.language != REVERT:
+            self._attempt(self._tell_of_reverts, run)
+
+    def run_dropped(self, run: RunContext, result: RunResult) -> None:
+        if self in run.data:
+            self.run_ended(run, result)
+
+    def _begin(self, run: RunContext) -> Recording:
+        """A run gets its row when it starts, or before that if it has to wait for its turn."""
         run.client = run.client or self._client
-        redaction = self._redaction.for_script(run.code)
+        redaction = self.redaction.for_script(run.code)
         code = encodable(redaction.of_code(run.code))
         client = encodable(redaction.of_text(run.client))[:100]
         entry = Entry(language=run.language, client=client, title=describing.title_of(code))
-        run.data[self] = Recording(entry, redaction)
-        if self._attempt(self.store.write, entry, {"code": code.encode()}) and run.language != REVERT:
-            self._attempt(self._tell_of_reverts, run)
+        recording = run.data[self] = Recording(entry, redaction)
+        self._attempt(self.store.write, entry, {"code": code.encode()})
+        return recording
 
     def _tell_of_reverts(self, run: RunContext) -> None:
         looked_at, self._looked_at = self._looked_at, time.time()
@@ -143,11 +155,27 @@ class History(Listener):
 
     def call_started(self, run: RunContext, call: Call) -> None:
         """What cannot be undone is written before it happens, in case the process is killed during it."""
-        if call.target.irreversible:
-            recording: Recording = run.data[self]
-            if recording.entry.id and recording.writable:
-                started = recording.redaction.of_json(json.dumps(describing.call_record(call)).encode())
-                recording.writable = self._attempt(self.store.add_started_call, recording.entry, started)
+        recording: Recording = run.data[self]
+        if recording.entry.progress:
+            self.progress(run, "")
+        if call.target.irreversible and recording.entry.id and recording.writable:
+            started = recording.redaction.of_json(json.dumps(describing.call_record(call)).encode())
+            recording.writable = self._attempt(self.store.add_started_call, recording.entry, started)
+
+    def progress(self, run: RunContext, message: str) -> None:
+        """So that the page can show what a run waits for. A count is written at most once a second."""
+        recording: Recording = run.data.get(self) or self._begin(run)
+        if (
+            not recording.writable
+            or recording.entry.status != "running"
+            or message == recording.entry.progress
+        ):
+            return
+        entry, said = recording.entry, encodable(recording.redaction.of_text(message))[:_LONGEST_ERROR]
+        is_count = re.sub(r"\d", "", said) == re.sub(r"\d", "", entry.progress)
+        if entry.id and not (is_count and time.time() < recording.said_at + 1):
+            entry.progress, recording.said_at = said, time.time()
+            recording.writable = self._attempt(self.store.write, entry, {})
 
     def run_pending(self, run: RunContext) -> None:
         recording: Recording = run.data[self]
@@ -166,7 +194,11 @@ class History(Listener):
         code, tools = encodable(redaction.of_code(run.code)), describing.tools_of(result.calls)
         changes = sum((each for _, each in recording.change_sets), Changes())
         entry.status, entry.seconds = _status(run, result), time.time() - entry.started
-        entry.title, entry.call_count = describing.title_of(code, tools), len(result.calls)
+        entry.title, entry.call_count = (
+            encodable(redaction.of_text(describing.title_of(code, tools, changes))),
+            len(result.calls),
+        )
+        entry.progress = ""
         entry.acted = any(call.acted for call in result.calls)
         if result.error:
             entry.error = encodable(redaction.of_text(result.error.message)).partition("\n\n")[0][
@@ -179,7 +211,6 @@ class History(Listener):
                 "" if reverted[0].reverts else f", {reverted[0].title}"
             )
         entry.scene = next(filter(None, (self.store.place_of(o) for o, _ in recording.change_sets)), None)
-        entry.keywords = encodable(redaction.of_text(describing.keywords_of(tools, changes)))
         describing.count_changes(entry, changes)
         outcome = describing.outcome_of(result, changes) | {"held_secret": code != encodable(run.code)}
         parts = {
@@ -192,7 +223,11 @@ class History(Listener):
             **_picture_parts(recording.pictures or (run.pictures() if result.preview else {})),
         }
         sets = [(origin, storage.to_bytes(each, redaction.of_json)) for origin, each in recording.change_sets]
-        if not self._attempt(self.store.write, entry, parts, sets, [e.id for e in reverted]) and entry.id:
+        words, ids = (
+            encodable(describing.words_of(result.calls, changes, redaction)),
+            [e.id for e in reverted],
+        )
+        if not self._attempt(self.store.write, entry, parts, sets, ids, words) and entry.id:
             self._unended.append(entry)
             self._end_rows()
 

@@ -61,8 +61,8 @@ class Entry:
     added: int = 0
     changed: int = 0
     removed: int = 0
-    keywords: str = ""
-    """For searching: the words in the names of its tools, and of what it changed."""
+    progress: str = ""
+    """What a run that has not ended last said that it is doing or waiting for."""
     reverted_by: int | None = None
     """The revert that has taken this run back, unless that was itself reverted. Worked out on reading."""
 
@@ -76,9 +76,7 @@ class Entry:
         return {kind: total for kind, total in kinds.items() if total}
 
     def to_dict(self) -> dict[str, Any]:
-        shown = {
-            key: value for key, value in vars(self).items() if key not in ("process", "keywords", "acted")
-        }
+        shown = {key: value for key, value in vars(self).items() if key not in ("process", "acted")}
         return {"id": self.id, "ok": self.ok} | shown
 
 

@@ -3,11 +3,13 @@
 A run is a row of `runs`, which is written when it starts and again when it ends, and some named parts, each
 compressed with zlib: `code`, `calls` and `outcome` (both JSON), `tools` (the number of calls of each),
 `picture SCENE`, and `image 0`, `film 0` and so on. Each source's change set is a row of `change_sets`, in the
-form of `changes/storage.py`. The table `reverts` says which runs each run took back.
+form of `changes/storage.py`. The table `reverts` says which runs each run took back, and
+`searching.py` describes the table `words`.
 """
 
 import contextlib
 import json
+import re
 import sqlite3
 import zlib
 from collections import Counter
@@ -18,6 +20,7 @@ from typing import Any
 
 from hybrid.changes import storage
 from hybrid.changes.changeset import Changes, Origin
+from hybrid.history import searching
 from hybrid.history.database import DamagedError, Database
 from hybrid.history.records import Details, Entry, HistoryError, is_alive, this_process
 from hybrid.project.folder import PRIVATE_FOLDER
@@ -50,8 +53,12 @@ class Store:
         parts: Mapping[str, bytes | None],
         change_sets: Sequence[tuple[Origin, bytes]] = (),
         reverted: Iterable[int] = (),
+        words: str = "",
     ) -> None:
-        """Add a run and give it its id, or bring it up to date. A part that is None is noted as left out."""
+        """Add a run and give it its id, or bring it up to date. A part that is None is noted as left out.
+
+        With the part `code`, the run is filed for searching: under that, its row and the `words`.
+        """
         packed = self._packed({**parts, **{f"changes {n}": data for n, (_, data) in enumerate(change_sets)}})
         sets = [
             (origin.name, self.place_of(origin), packed.pop(f"changes {n}"))
@@ -66,6 +73,9 @@ class Store:
             sql.executemany("REPLACE INTO parts VALUES (?, ?, ?)", [(id, *part) for part in packed.items()])
             sql.executemany("INSERT INTO change_sets VALUES (?, ?, ?, ?)", [(id, *row) for row in sets])
             sql.executemany("INSERT INTO reverts VALUES (?, ?)", [(id, other) for other in reverted])
+            if (code := parts.get("code")) is not None:
+                row = [entry.title, entry.client, entry.language, entry.status, entry.error or ""]
+                searching.index(sql, id, " ".join([*row, code.decode(), words]))
             if entry.status != "running":
                 sql.execute("DELETE FROM started_calls WHERE run = ?", [id])
                 self._prune(sql, id)
@@ -83,15 +93,16 @@ class Store:
             sql.execute(f"DELETE FROM runs WHERE {_SAME_RUN}", vars(entry))
 
     def entries(self, limit: int, *, since: int = 0, search: str = "") -> list[Entry]:
-        """The newest runs first. Each word of `search` must be somewhere in the run's row."""
-        words = search.split()[:10]
-        row = "printf('%d %s %s %s %s %s %s', id, title, client, language, status, error, keywords)"
-        return self._select(
-            f"WHERE id >= ? {f'AND instr(casefold({row}), ?) ' * len(words)} ORDER BY id DESC LIMIT ?",
-            min(since, _LARGEST_ID),
-            *(word.casefold() for word in words),
-            min(limit, _LARGEST_ID),
-        )
+        """The newest runs first. A `search` that is a run's number has that run before the others."""
+        since, limit = min(since, _LARGEST_ID), min(limit, _LARGEST_ID)
+        if not search.strip():
+            return self._select("WHERE id >= ? ORDER BY id DESC LIMIT ?", since, limit)
+        hits = "SELECT rowid FROM words WHERE words MATCH ? AND rowid >= ? ORDER BY rowid DESC LIMIT ?"
+        found = self._select(f"WHERE id IN ({hits}) ORDER BY id DESC", searching.query(search), since, limit)
+        if not (number := re.fullmatch(r"(?:run *)?#?(\d{1,18})", search.strip().lower())):
+            return found
+        itself = self._select("WHERE id = ? AND id >= ?", int(number[1]), since)
+        return [*itself, *(entry for entry in found if entry not in itself)][:limit]
 
     def entry(self, id: int) -> Entry:
         found = self._select("WHERE id = ?", min(id, _LARGEST_ID))

@@ -1,17 +1,18 @@
 """A project's recorded runs, with what the commands and the page can do to them."""
 
 import contextlib
+import json
 import re
 import threading
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import hybrid
-from hybrid import Registry
-from hybrid.history.recorder import History
+from hybrid import Executor, Registry
+from hybrid.history.recorder import PATIENT, History
 from hybrid.history.records import Entry, HistoryError
 from hybrid.history.redaction import looks_secret
 from hybrid.history.reverting import revertible
@@ -19,10 +20,6 @@ from hybrid.history.store import FILE_NAME
 from hybrid.project.folder import private_folder
 from hybrid.workspace.options import SourceOptions, WorkspaceError
 from hybrid.workspace.sources import open_sources
-
-if TYPE_CHECKING:
-    from hybrid.history.inbox import Inbox
-    from hybrid.history.page.server import PageServer
 
 _LOOK_FOR_EDITOR_SECONDS = 2
 
@@ -40,7 +37,7 @@ class RecordedRuns:
         except OSError as error:
             raise HistoryError(f"cannot keep a history in {error.filename}: {error.strerror}") from error
         self.history = History(path, settings=server_settings(options.mcp), client=client)
-        self.store = self.history.store
+        self.store, self.redaction = self.history.store, self.history.redaction
         self.live: Registry | None = None
         """The sources that this process has open already, if any."""
         self._options = options
@@ -84,16 +81,41 @@ class RecordedRuns:
             raise HistoryError(f"the script of run {entry.id} held a secret. Pass that in `args` instead")
         return details.code
 
+    def parameters(self, entry: Entry) -> list[dict[str, Any]]:
+        """Those that the run's script would have as a tool. Nothing is written."""
+        with self._saving(entry) as (scripts, code, called):
+            return scripts.preview("unnamed", code, entry.language, entry.title, called=called).parameters
+
     def save(self, entry: Entry, name: str, description: str) -> Path:
+        with self._saving(entry) as (scripts, code, called):
+            return scripts.save(name, code, entry.language, description or entry.title, called=called)
+
+    def save_test(self, entry: Entry, name: str) -> Path:
+        """The test is run first, so the editor must be open, or be launched."""
+        from hybrid.sources.attach.godot.playing.tests import PlayTests
+
+        code, options = self.script_to_save(entry), self._options
+        if not options.tests:
+            raise HistoryError(
+                'no folder is named for tests: set tests = "tests" in hybrid.toml, or pass --tests'
+            )
+        try:
+            with open_sources(options) as sources, Executor(sources.registry, limits=PATIENT) as executor:
+                return PlayTests(options.tests).save(executor, name, code, entry.language)
+        except (OSError, ValueError) as error:
+            raise HistoryError(str(error)) from error
+
+    @contextlib.contextmanager
+    def _saving(self, entry: Entry) -> Iterator[tuple["hybrid.SavedScripts", str, list[str]]]:
+        """Gives the folder of scripts, the run's script, and the tools that it called."""
         code = self.script_to_save(entry)
         if not self._options.scripts:
             raise HistoryError(
                 'no folder is named for scripts: set scripts = "scripts" in hybrid.toml, or pass --scripts'
             )
+        called = list(json.loads(self.store.part(entry.id, "tools") or "{}"))
         try:
-            return hybrid.SavedScripts(self._options.scripts).save(
-                name, code, entry.language, description or entry.title
-            )
+            yield hybrid.SavedScripts(self._options.scripts), code, called
         except (OSError, ValueError) as error:
             raise HistoryError(str(error)) from error
 
@@ -160,13 +182,3 @@ def _parts_of(server: str, words: list[str]) -> Iterator[tuple[str, str]]:
             yield before.lstrip("-"), word
         elif re.fullmatch(r"[\w+=-]+", word) and not word.startswith("-"):
             yield server, word
-
-
-def serve_page(
-    project: Path | None, inbox: "Inbox", runs: RecordedRuns | None, port: int = 0
-) -> "PageServer":
-    from hybrid.history.page.routes import Routes
-    from hybrid.history.page.server import PageServer
-
-    name = project.resolve().name if project else "History"
-    return PageServer(Routes(name, inbox, runs.store if runs else None, runs), port)

@@ -17,6 +17,7 @@ from typer.testing import CliRunner
 from hybrid import Editor
 from hybrid.cli import app
 from hybrid.history.store import FILE_NAME, Store
+from tests.history.desk import Desk
 from tests.support import require
 from tests.world import WAIT
 
@@ -169,6 +170,12 @@ def project(tmp_path):
     project = Project(folder)
     yield project
     project.store.close()
+
+
+@pytest.fixture
+def desk(project):
+    with contextlib.closing(Desk(project.folder)) as desk:
+        yield desk
 
 
 @pytest.fixture(scope="module")

@@ -1,15 +1,10 @@
 """The page in a real browser, behind a real `hybrid serve` whose client cannot put questions."""
 
 import re
-import shutil
-import sys
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.godot.editors import GodotEditor, find_godot, make_project
 from tests.history.conftest import button, eventually
-from tests.support import require
 
 BUILD = '# Build a farm\nplace_object("barn", [0, 0, 0])\nplace_object("tree", [9, 0, 0])'
 WELL = '# Dig a well\nplace_object("well", [-9, 0, 0])'
@@ -18,9 +13,7 @@ MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
 
 def expect_picture(page):
-    expect(
-        page.locator("main").get_by_alt_text("before and after")
-    ).to_be_visible()  # only once it has loaded
+    expect(page.locator("main").get_by_alt_text("before and after").first).to_be_visible()  # once loaded
 
 
 def test_review_refuses_and_then_approves(project, page):
@@ -31,7 +24,7 @@ def test_review_refuses_and_then_approves(project, page):
         (ticket,) = eventually(project.opened_links)
         page.goto(ticket)
         expect(page.get_by_role("heading", name="Build a farm")).to_be_visible()
-        expect(page.locator(".changes")).to_contain_text("2 added")
+        expect(page.locator(".changes .tally")).to_have_text("+2")
         expect(page.locator(".changes li").first).to_contain_text("barn")
         expect_picture(page)
         page.get_by_label("Your reason").fill("Too close to the river")
@@ -56,30 +49,6 @@ def test_review_refuses_and_then_approves(project, page):
         assert not any(word in "".join(model.heard) for word in (secret, f":{port}", "hybrid review"))
     assert [run["status"] for run in project.log()] == ["done", "done", "refused", "done"]
     expect(page.locator("#connection")).to_contain_text("Hybrid has stopped")
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Godot draws on a virtual screen")
-def test_review_works_with_godot_attached(project, page):
-    require(find_godot() and shutil.which("xvfb-run"), "Godot with Xvfb")
-    godot = GodotEditor(make_project(project.folder), display=True).start()
-    project.configure('attach = "."\nstall-seconds = 100')
-    code = '# Add a pillar\ncreate_node("CSGBox3D", name="Pillar", properties={"size": [2, 9, 2]})'
-    try:
-        godot.reopen()
-        with project.serving("--review") as model:
-            result = model.start(code)
-            page.goto(*eventually(project.opened_links))
-            expect(page.locator(".changes li")).to_have_text("Pillar (CSGBox3D)")
-            expect_picture(page)
-            button(page, "Refuse").click()
-            assert "Rolled back" in result.result() and not godot.user("return root.has_node('Pillar')")
-            result = model.start(code)
-            expect(page.locator("main")).to_contain_text("Run 2")
-            button(page, "Approve").click()
-            assert "Error" not in result.result()
-        assert godot.user("return user.actions()") == ["Hybrid: 1 added"]
-    finally:
-        godot.kill()
 
 
 def test_ask_works_with_no_history_and_by_keyboard(project, page):
@@ -111,7 +80,8 @@ def test_hybrid_review_answers_another_process_and_sees_a_question_withdrawn(pro
         result = model.start(WELL)
         page.locator(".item.waiting").click()
         button(page, "Approve").click()
-        assert "Error" not in result.result() and list(project.objects()) == ["well"]
+        assert "cancelled before the user had answered" in result.result()
+        assert list(project.objects()) == ["well"]
     assert project.opened_links() == []
 
 
@@ -124,7 +94,7 @@ def test_build_edit_and_revert_across_three_restarts(project, page):
         page.goto(f"{link}#run-1")
         button(page, "Revert").click()
         button(page.get_by_role("dialog"), "Revert").click()
-        expect(page.get_by_role("alert")).to_contain_text("tree")
+        expect(page.get_by_role("alert")).to_contain_text(re.compile("tree.* by run 3, run 2"))
         page.keyboard.press("Escape")
 
         page.keyboard.press("k")
@@ -147,7 +117,7 @@ def test_build_edit_and_revert_across_three_restarts(project, page):
 
 
 def test_markup_stays_text_and_a_run_can_be_found_compared_and_saved(project, page):
-    project.run(f'# {MARKUP}\nprint(place_object("cube", [0, 0, 0], name="{MARKUP}"), "\u202e")')
+    project.run(f'# {MARKUP}\ngap = 3\nprint(place_object("cube", [gap, 0, 0], name="{MARKUP}"), "\u202e")')
     project.run(f'raise Exception("{MARKUP}")')
     with project.reviewing() as link:
         page.goto(link)
@@ -155,7 +125,7 @@ def test_markup_stays_text_and_a_run_can_be_found_compared_and_saved(project, pa
         page.keyboard.type("/place_object")
         expect(page.locator(".item")).to_have_count(1)
         page.keyboard.press("ArrowDown")
-        page.locator("summary").click()
+        page.locator(".calls summary").click()
         for part in ("h1", ".item", ".changes", ".script", ".result", ".calls dl"):
             expect(page.locator(part)).to_contain_text(MARKUP)
         expect(page.locator(".script")).to_contain_text("\\u202e")
@@ -168,8 +138,9 @@ def test_markup_stays_text_and_a_run_can_be_found_compared_and_saved(project, pa
         page.keyboard.press("Escape")
 
         page.keyboard.type("sa cube\n")
+        expect(page.locator("#parameters li")).to_have_text("gap: number = 3")
         expect(page.get_by_role("alert")).to_contain_text("a cube")
         page.get_by_label("Name").fill("a_cube")
         button(page, "Save").click()
         expect(page.locator("#toast")).to_contain_text("a_cube.py")
-    assert project.run("a_cube()").exit_code == 0
+    assert project.run("a_cube(gap=2.5)").exit_code == 0

@@ -10,8 +10,9 @@ import pytest
 
 from hybrid.dispatch.questions import Answer
 from hybrid.history.inbox import Inbox
+from hybrid.workspace.asking import serve_page
 from hybrid.workspace.options import SourceOptions
-from hybrid.workspace.runs import RecordedRuns, serve_page
+from hybrid.workspace.runs import RecordedRuns
 from tests.history.conftest import eventually
 
 
@@ -20,8 +21,8 @@ def served(project):
     """The server, a client of it, and the future of the one question that waits."""
     runs = RecordedRuns(SourceOptions(project.folder))
     inbox = Inbox(runs.store)
-    with contextlib.closing(runs.store), contextlib.closing(serve_page(None, inbox, runs)) as server:
-        answer = inbox.ask(json.dumps({"code": "", "language": "python"}), None)
+    with contextlib.closing(runs.store), contextlib.closing(serve_page(None, runs, inbox=inbox)) as server:
+        answer = inbox.ask(json.dumps({"code": "", "language": "python"}))
         with httpx2.Client(base_url=server.link, trust_env=False) as client:
             yield server, client, answer
         answer.cancel()

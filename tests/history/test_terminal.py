@@ -2,8 +2,8 @@
 
 import pytest
 
-from hybrid.cli.asking import typed_answer
 from hybrid.dispatch.questions import Answer
+from hybrid.history.askers import typed_answer
 from hybrid.history.inbox import Inbox
 from tests.history.conftest import eventually
 
@@ -30,7 +30,7 @@ def test_a_review_shows_the_changes_and_passes_on_the_reason(project):
         out, err = process.communicate("n too close to the road\n")
     assert "Keep this script's changes?\n1 added: well" in err and "review.png" in err
     assert process.returncode == 1 and "too close to the road" in out and project.objects() == {}
-    assert project.log()[0]["status"] == "refused" and "picture" in project.show(1)["parts"]
+    assert project.log()[0]["status"] == "refused" and "picture level.glb" in project.show(1)["parts"]
 
 
 def test_under_review_irreversible_calls_are_asked_about_as_they_come(project):

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import functools
 import hashlib
+import itertools
 import json
 import time
 from collections.abc import Awaitable, Callable
@@ -15,10 +17,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from hybrid.changes.changeset import Changes, Origin
 from hybrid.dispatch.questions import Answer
+from hybrid.history.describing import changes_data
 from hybrid.history.inbox import Inbox
-from hybrid.history.page.highlighting import highlighted
+from hybrid.history.page.highlighting import LONGEST_COLOURED, diff_rows, highlighted
 from hybrid.history.records import Details, Entry, HistoryError
+from hybrid.history.redaction import Redaction
 from hybrid.history.store import Store
 
 _STATIC = Path(__file__).parent / "static"
@@ -33,12 +38,19 @@ _CLOSED_AFTER_SECONDS = 1.5
 class Actions(Protocol):
     """The work that needs an editor or the project. Each method may raise HistoryError."""
 
-    def picture(self, entry: Entry) -> bytes | None: ...
+    store: Store
+    redaction: Redaction
+
+    def pictures(self, entry: Entry) -> dict[str, bytes]: ...
 
     def revert(self, entry: Entry) -> tuple[Entry, list[str]]:
         """Returns the revert's own run, and any remarks for the user."""
 
+    def parameters(self, entry: Entry) -> list[dict[str, Any]]: ...
+
     def save(self, entry: Entry, name: str, description: str) -> Path: ...
+
+    def save_test(self, entry: Entry, name: str) -> Path: ...
 
 
 class _Listing(BaseModel):
@@ -55,15 +67,17 @@ class _Reply(BaseModel, strict=True):
 
 class _Naming(BaseModel, strict=True):
     name: str
-    description: str
+    description: str = ""
+    as_test: bool = False
 
 
 class Routes:
-    def __init__(self, name: str, inbox: Inbox, store: Store | None, actions: Actions | None) -> None:
-        """With no store, the page has only this process's questions."""
+    def __init__(self, name: str, inbox: Inbox, actions: Actions | None) -> None:
+        """With no `actions`, the page has only this process's questions."""
         self.is_open = False
         """Whether a browser is showing the page."""
-        self._name, self._inbox, self._store, self._actions = name, inbox, store, actions
+        self._name, self._inbox, self._actions = name, inbox, actions
+        self._store = actions.store if actions else None
         self._closed = False
         self._closing: asyncio.TimerHandle | None = None
         self.app = Starlette(
@@ -72,11 +86,15 @@ class Routes:
                 Route("/static/{name}", _file),
                 Route("/state", self._state),
                 Route("/questions/{id}", self._question),
-                Route("/questions/{id}/picture", self._question_picture),
+                Route("/questions/{id}/images/{number:int}", self._question_image),
+                Route("/questions/{id}/ending", self._ending),
                 Route("/questions/{id}/answer", _posted(_Reply, self._answer), methods=["POST"]),
                 Route("/runs/{id:int}", self._run),
-                Route("/runs/{id:int}/picture", self._run_picture),
-                Route("/runs/{id:int}/images/{number:int}", self._image),
+                Route("/runs/{id:int}/pictures", self._draw),
+                Route("/runs/{id:int}/pictures/{number:int}", self._run_picture),
+                Route("/runs/{id:int}/images/{number:int}", functools.partial(self._image, "image")),
+                Route("/runs/{id:int}/films/{number:int}", functools.partial(self._image, "film")),
+                Route("/runs/{id:int}/parameters", self._parameters),
                 Route("/runs/{id:int}/revert", self._revert, methods=["POST"]),
                 Route("/runs/{id:int}/save", _posted(_Naming, self._save), methods=["POST"]),
             ],
@@ -130,11 +148,20 @@ class Routes:
                 self._store.set_page_open(is_open)
 
     def _question(self, request: Request) -> Response:
-        body, picture = self._inbox.read(request.path_params["id"])
-        return _json(body | {"picture": bool(picture), "lines": highlighted(body["code"], body["language"])})
+        id = request.path_params["id"]
+        body = self._inbox.read(id)
+        links = (f"questions/{id}/images/{number}" for number in itertools.count())
+        for name in ("images", "films"):
+            body[name] = [next(links) for _ in body[name]]
+        body["drawn"] = [(scene, next(links)) for scene in body["drawn"]]
+        return _json(_coloured(body))
 
-    def _question_picture(self, request: Request) -> Response:
-        return _picture(self._inbox.read(request.path_params["id"])[1])
+    def _question_image(self, request: Request) -> Response:
+        image = self._inbox.image(request.path_params["id"], request.path_params["number"])
+        return _picture(image.data, image.mime_type) if image else _picture(None)
+
+    def _ending(self, request: Request) -> Response:
+        return _json({"text": self._inbox.ending(request.path_params["id"])})
 
     def _answer(self, request: Request, reply: _Reply) -> Response:
         answer = Answer(allowed=reply.allowed, for_script=reply.for_script, reason=reply.reason.strip())
@@ -142,43 +169,77 @@ class Routes:
         return _json({})
 
     def _run(self, request: Request) -> Response:
-        store, _, entry = self._find(request)
-        details = store.details(entry.id)
-        extras = {"lines": highlighted(details.code, entry.language), **_abilities(entry, details, store)}
-        return _json(entry.to_dict() | vars(details) | extras)
+        actions, entry = self._find(request)
+        details, change_sets = actions.store.details(entry.id), actions.store.change_sets(entry.id)
+        data = json.dumps(changes_data(sum((each for _, each in change_sets), Changes()))).encode()
+        # A file's bytes are stored as they were, for reverting, so secrets in them are replaced only now.
+        changes = json.loads(actions.redaction.for_script(details.code).of_json(data))
+        body = (
+            entry.to_dict() | vars(details) | _abilities(entry, details, change_sets) | {"changes": changes}
+        )
+        for name in ("images", "films"):
+            body[name] = [f"runs/{entry.id}/{name}/{number}" for number in range(len(body[name]))]
+        return _json(_coloured(body))
+
+    def _draw(self, request: Request) -> Response:
+        actions, entry = self._find(request)
+        scenes = enumerate(actions.pictures(entry))
+        return _json({"drawn": [(scene, f"runs/{entry.id}/pictures/{number}") for number, scene in scenes]})
 
     def _run_picture(self, request: Request) -> Response:
-        _, actions, entry = self._find(request)
-        return _picture(actions.picture(entry))
+        actions, entry = self._find(request)
+        drawn = dict(enumerate(actions.store.pictures(entry.id).values()))
+        return _picture(drawn.get(request.path_params["number"]))
 
-    def _image(self, request: Request) -> Response:
-        store, _, entry = self._find(request)
+    def _image(self, kind: str, request: Request) -> Response:
+        actions, entry = self._find(request)
         number = request.path_params["number"]
-        data = store.part(entry.id, f"image {number}")
-        return _picture(data, store.details(entry.id).images[number] if data else "")
+        data = actions.store.part(entry.id, f"{kind} {number}")
+        return _picture(data, getattr(actions.store.details(entry.id), f"{kind}s")[number] if data else "")
+
+    def _parameters(self, request: Request) -> Response:
+        actions, entry = self._find(request)
+        return _json({"parameters": actions.parameters(entry)})
 
     def _revert(self, request: Request) -> Response:
-        _, actions, entry = self._find(request)
+        actions, entry = self._find(request)
         revert, remarks = actions.revert(entry)
         return _json({"id": revert.id, "remarks": remarks})
 
     def _save(self, request: Request, naming: _Naming) -> Response:
-        _, actions, entry = self._find(request)
-        return _json({"path": str(actions.save(entry, naming.name.strip(), naming.description.strip()))})
+        actions, entry = self._find(request)
+        name, description = naming.name.strip(), naming.description.strip()
+        path = actions.save_test(entry, name) if naming.as_test else actions.save(entry, name, description)
+        return _json({"path": str(path)})
 
-    def _find(self, request: Request) -> tuple[Store, Actions, Entry]:
-        if not (self._store and self._actions):
+    def _find(self, request: Request) -> tuple[Actions, Entry]:
+        if not self._actions:
             raise HistoryError("history is off")
-        return self._store, self._actions, self._store.entry(request.path_params["id"])
+        return self._actions, self._actions.store.entry(request.path_params["id"])
 
 
-def _abilities(entry: Entry, details: Details, store: Store) -> dict[str, bool]:
-    has_record = entry.status == "done" and any(changes.record for _, changes in store.change_sets(entry.id))
+def _abilities(entry: Entry, details: Details, change_sets: list[tuple[Origin, Changes]]) -> dict[str, bool]:
+    kept = change_sets if entry.status == "done" else []
+    is_script = entry.ok and entry.language in ("python", "csharp")
+    is_drawn = any(part.startswith("picture ") for part in details.parts)
     return {
-        "picture": has_record or any(part.startswith("picture ") for part in details.parts),
-        "can_revert": has_record and not entry.reverted_by,
-        "can_save": entry.ok and entry.language in ("python", "csharp"),
+        "can_draw": is_drawn or any(changes.record for _, changes in kept),
+        "can_revert": bool(kept) and all(origin.name for origin, _ in kept) and not entry.reverted_by,
+        "can_save": is_script,
+        "can_test": is_script and any(call["tool"] == "start_game" for call in details.calls),
     }
+
+
+def _coloured(body: dict[str, Any]) -> dict[str, Any]:
+    """A run or a question, with the lines of its script and the rows of its diffs."""
+    room = LONGEST_COLOURED
+    for file in body["changes"]["files"]:
+        diff = file.pop("diff")
+        fits = len(diff) <= room
+        room -= len(diff) * fits
+        file["rows"] = diff_rows(file["path"], diff, coloured=fits)
+        file["note"] = "" if file["rows"] else diff
+    return body | {"lines": highlighted(body["code"], body["language"])}
 
 
 def _posted(

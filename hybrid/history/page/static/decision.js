@@ -38,20 +38,20 @@ export function decisionBar(question, send) {
   };
   bar = el(
     "div.decision",
-    el("strong", { role: "status" }, question.call ? "Allow this call?" : "Keep these changes?"),
+    el("strong", { role: "status" }, question.ask),
     reason,
     button("button.danger", refusal, "Refuse", key("r")),
     question.call && button("button", () => ({ allowed: true, for_script: true }), "Approve all its calls in this script"),
     button("button.primary", () => ({ allowed: true }), "Approve", key("a")),
   );
-  if (question.ending) showEnding(question);
-  else settle();
+  settle();
   return bar;
 }
 
 /** The box for the reason stays, and keeps the focus, so that the rest of a sentence does not become commands. */
 export function showEnding(question) {
   bar.classList.add("ended");
+  document.querySelector("main .badge.waiting")?.replaceWith(el("span.badge.plain", "no longer waiting"));
   bar.querySelector("strong").replaceChildren(el("span", question.ending));
   setEnabled(false);
 }

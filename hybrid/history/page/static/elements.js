@@ -53,6 +53,13 @@ export function tally(run) {
   );
 }
 
+export const sign = (kind) => el("span.sign", { role: "img", "aria-label": kind }, SIGNS[kind]);
+export const code = (pieces) => el("code", pieces.map(([kind, text]) => (kind ? el(`span.${kind}`, text) : text)));
+
+export function card(name, title, aside, ...content) {
+  return el(`section.card.${name}`, el("h2", el("span", title), el("small", aside)), ...content);
+}
+
 /** A list that shows `step` items at first, and more on request, since a run can have thousands. */
 export function growingList(selector, items, draw, step) {
   const list = el(selector);

@@ -1,213 +1,199 @@
-// Keeps the page up to date, and handles the buttons and the keys.
+// Keeps the page up to date, and decides what is in view. It never moves under a reader: see `isUnread`.
 
 import { showEnding } from "./decision.js";
-import { byId } from "./elements.js";
+import { askToRevert, askToSave, toast } from "./dialogs.js";
+import { byId, count, el, key } from "./elements.js";
+import { listen } from "./keys.js";
 import { emptyView, questionView, runView } from "./run.js";
-import { timeline } from "./timeline.js";
+import { STOPPED, get, post } from "./server.js";
+import { drawTimeline, items } from "./timeline.js";
+
+const MORE_RUNS = 100;
 
 let state = { runs: [], questions: [], version: "" };
-let questions = new Map();
+const questions = new Map(); // those that wait, and the one in view even after it has its `ending`
 let limit = 50;
 let polling = new AbortController();
-let shown = ""; // identifies what the view holds, so that it is redrawn only if that changes
-
-async function request(path, options = {}) {
-  const reply = await fetch(path, options);
-  const data = await reply.json().catch(() => ({ error: "This link is no longer valid." }));
-  if (!reply.ok) throw new Error(data.error);
-  return data;
-}
-
-const post = (path, data = {}) => request(path, { method: "POST", body: JSON.stringify(data) });
+let refreshed = []; // to be called after the next update
+let shown = {}; // what the view holds, so that it is drawn again only if that changes
+let hasJustAnswered = false; // and has not touched the page since
 
 async function follow() {
   for (;;) {
-    polling = new AbortController();
+    const { signal } = (polling = new AbortController());
     try {
       const query = new URLSearchParams({ limit, search: byId("search").value, known: state.version });
-      await update(await request(`state?${query}`, { signal: polling.signal }));
+      await update(await get(`state?${query}`, { signal }));
       setConnected(true);
+      if (!signal.aborted) refreshed.splice(0).forEach((resolve) => resolve());
+      else state.version = "";
     } catch {
-      if (polling.signal.aborted) continue;
+      if (signal.aborted) continue;
       setConnected(false);
-      state.version = "";
       await new Promise((resolve) => setTimeout(resolve, 2000));
     }
   }
 }
 
-function setConnected(connected) {
-  document.body.classList.toggle("offline", !connected);
-  const text = connected ? "Live" : "Hybrid has stopped. Run `hybrid review` for a new link.";
-  if (byId("connection").textContent !== text) byId("connection").textContent = text;
+/** Asks for the timeline anew, and resolves once that is drawn. */
+function refresh() {
+  state.version = "";
+  polling.abort();
+  return new Promise((resolve) => refreshed.push(resolve));
 }
 
-async function update(next) {
-  const before = questions;
-  const load = async (id) => before.get(id) ?? { ...(await request(`questions/${id}`)), question: id };
-  const loaded = await Promise.allSettled(next.questions.map(load));
-  questions = new Map(loaded.filter(({ value }) => value).map(({ value }) => [value.question, value]));
-  const wasAtNewest = location.hash === `#run-${state.runs[0]?.id}`;
-  state = next;
-
-  const fresh = [...questions.values()].find(({ question }) => !before.has(question));
-  const [kind, id] = selection();
-  const gone = kind === "question" && !questions.has(id) && before.get(id);
-  if (gone && !gone.sending && !gone.answered) showEnding(Object.assign(gone, { ending: "This question was withdrawn." }));
-  else if (gone) select(firstItem(gone.id));
-  else if (kind !== "question" && !isBusy() && (fresh || wasAtNewest || !kind)) select(firstItem());
-  if (fresh) announce(fresh);
+function setConnected(connected) {
+  document.body.classList.toggle("offline", !connected);
+  const text = connected ? "Live" : STOPPED;
+  if (byId("connection").textContent !== text) byId("connection").textContent = text;
+  if (connected) return;
+  state.version = "";
+  for (const question of waiting()) {
+    end(question, question.own ? "This question was withdrawn: Hybrid has stopped." : `This page cannot answer. ${STOPPED}`);
+    question.isLost = true;
+  }
   draw();
 }
 
+async function update(next) {
+  const load = async (id) => ({ ...(await get(`questions/${id}`)), question: id });
+  const isNew = (id) => !questions.has(id) || questions.get(id).isLost;
+  const fresh = (await Promise.allSettled(next.questions.filter(isNew).map(load))).flatMap(({ value }) => value ?? []);
+  for (const question of fresh) questions.set(question.question, { ...question, draft: questions.get(question.question)?.draft });
+  for (const question of waiting()) {
+    if (next.questions.includes(question.question) || question.sending) continue;
+    end(question, (await get(`questions/${question.question}/ending`)).text);
+  }
+  state = next;
+
+  const [kind, id] = selection();
+  const ofRunInView = kind === "run" && !isBusy() && fresh.find((question) => `${question.id}` === id);
+  if (ofRunInView) select(`#question-${ofRunInView.question}`);
+  else if (!kind || (fresh.length && isUnread())) select(firstItem());
+  if (fresh.length) announce(fresh[0]);
+  draw();
+}
+
+const waiting = () => [...questions.values()].filter((question) => !question.ending);
 const selection = () => location.hash.match(/^#(run|question)-(\w+)$/)?.slice(1) ?? [];
 const select = (hash) => history.replaceState(null, "", hash || location.pathname);
-const isTyping = () => document.activeElement.matches("input");
-const isBusy = () => isTyping() || document.querySelector("dialog[open]");
+const isBusy = () => document.activeElement.matches("input") || document.querySelector("dialog[open]");
 
-function firstItem(run = 0) {
-  const [question] = questions.keys();
-  const id = run || state.runs[0]?.id;
-  return question ? `#question-${question}` : id && `#run-${id}`;
+/** Whether nobody is reading what is in view, so that a new question may take its place. */
+function isUnread() {
+  const question = questions.get(selection()[1]);
+  if (question && (!question.ending || (question.draft && !hasJustAnswered))) return false;
+  return hasJustAnswered || (document.hidden && !isBusy());
+}
+
+function firstItem() {
+  const [question] = waiting();
+  return question ? `#question-${question.question}` : state.runs[0] && `#run-${state.runs[0].id}`;
+}
+
+function end(question, ending) {
+  question.ending = ending;
+  if (shown.question === question) showEnding(question);
+}
+
+async function answer(question, given) {
+  try {
+    await post(`questions/${question.question}/answer`, given);
+  } catch (error) {
+    toast(error.message);
+    return void refresh();
+  }
+  end(question, given.allowed ? "You approved this." : "You refused this.");
+  toast(given.allowed ? "Approved." : "Refused.");
+  if (shown.question === question) {
+    hasJustAnswered = true;
+    if (waiting().length) select(firstItem());
+    else if (question.id) select(`#run-${question.id}`);
+  }
+  draw();
 }
 
 function announce(question) {
-  if (document.hidden && window.Notification?.permission === "granted") {
-    new Notification("A script is waiting for you", { body: question.title }).onclick = () => window.focus();
-  }
+  if (!document.hidden || window.Notification?.permission !== "granted") return;
+  new Notification("A script is waiting for you", { body: question.title }).onclick = () => {
+    window.focus();
+    location.hash = `#question-${question.question}`;
+  };
 }
 
 function draw() {
-  document.title = `${questions.size ? `(${questions.size}) Waiting for you · ` : ""}${state.name} · Hybrid`;
-  byId("icon").href = `static/icon${questions.size ? "-waiting" : ""}.svg`;
+  const [, id] = selection();
+  for (const [other, { ending }] of questions) if (ending && other !== id) questions.delete(other);
+  const all = waiting();
+  document.title = `${all.length ? `(${all.length}) Waiting for you · ` : ""}${state.name} · Hybrid`;
+  byId("icon").href = `static/icon${all.length ? "-waiting" : ""}.svg`;
   byId("name").textContent = state.name;
 
-  const waiting = [...questions.values()];
-  const runs = state.runs.filter((run) => !waiting.some((question) => question.id === run.id));
-  const hadFocus = byId("timeline").contains(document.activeElement);
-  byId("timeline").replaceChildren(...timeline({ ...state, runs }, waiting, byId("search").value, showOlder));
-  const current = items().find((item) => item.hash === location.hash);
-  for (const item of items()) item.tabIndex = item === (current ?? items()[0]) ? 0 : -1;
-  current?.setAttribute("aria-current", "true");
-  if (hadFocus) current?.focus({ preventScroll: true });
+  const unseen = all.filter(({ question }) => question !== id);
+  const words = `${count(unseen.length, all.length > unseen.length ? "more question" : "question")} waiting`;
+  byId("next").hidden = !unseen.length;
+  byId("next").replaceChildren(el("span", words), key("n"));
+  byId("next").onclick = () => (location.hash = `#question-${unseen[0].question}`);
+
+  drawTimeline(state, all, byId("search").value, showOlder);
   drawView();
 }
 
-const items = () => [...byId("timeline").querySelectorAll("a")];
-
 function showOlder() {
-  limit += 100;
-  polling.abort();
+  limit += MORE_RUNS;
+  return refresh();
 }
 
 async function drawView() {
   const [kind, id] = selection();
-  const listed = state.runs.find((run) => `${run.id}` === id);
-  const wanted = JSON.stringify([kind, id, listed?.status, listed?.reverted_by]);
-  if (wanted === shown) return;
-  shown = wanted;
+  const question = questions.get(id);
+  const listed = kind === "run" && state.runs.find((run) => `${run.id}` === id);
+  const version = listed ? JSON.stringify([listed.status, listed.reverted_by, listed.progress]) : shown.version;
+  const isSame = shown.hash === location.hash;
+  if (isSame && shown.question === question && shown.version === version) return;
+  const wanted = (shown = { hash: location.hash, question, version });
   let content;
-  if (questions.has(id)) {
-    content = questionView(questions.get(id), answerer(id));
+  if (question) {
+    content = questionView(question, (given) => answer(question, given));
   } else if (kind === "run") {
-    content = await request(`runs/${id}`).then(
-      (run) => runView(run, { revert: () => askToRevert(run), save: () => askToSave(run) }),
+    if (!isSame) byId("view").inert = true; // the buttons of what is leaving must not act for what is coming
+    content = await get(`runs/${id}`).then(
+      (run) => runView(run, { revert: () => askToRevert(run), save: (asTest) => askToSave(run, asTest) }),
       (error) => emptyView("This run cannot be shown", error.message),
     );
+  } else if (kind) {
+    content = emptyView("This question is no longer waiting", "Its run is in the list.");
   } else {
     content = emptyView("Nothing to show yet", "Scripts appear here as they run, with what they changed.");
   }
   if (wanted !== shown) return;
+  const top = isSame ? byId("view").scrollTop : 0;
+  byId("view").inert = false;
   byId("view").replaceChildren(...content);
-  byId("view").scrollTop = 0;
+  byId("view").scrollTop = top;
 }
 
-const answerer = (id) => (answer) =>
-  post(`questions/${id}/answer`, answer).then(
-    () => {
-      if (questions.has(id)) questions.get(id).answered = true;
-      toast(answer.allowed ? "Approved." : "Refused.");
-    },
-    (error) => toast(error.message),
-  );
-
-function askToRevert(run) {
-  byId("revert-title").textContent = `Revert run ${run.id}?`;
-  showForm("revert-dialog", async () => {
-    const { id, remarks } = await post(`runs/${run.id}/revert`);
-    location.hash = `#run-${id}`;
-    return [`Reverted run ${run.id}.`, ...remarks].join(" ");
-  });
-}
-
-function askToSave(run) {
-  const form = showForm("save-dialog", async (fields) => {
-    return `Saved ${(await post(`runs/${run.id}/save`, fields)).path}`;
-  });
-  form.elements.description.value = run.title;
-}
-
-/** Opens a dialog, which stays open with the reason if `submit` fails. */
-function showForm(id, submit) {
-  const dialog = byId(id);
-  const [form, problem, button] = ["form", ".problem", ".primary"].map((part) => dialog.querySelector(part));
-  form.reset();
-  problem.textContent = "";
-  dialog.querySelector(".cancel").onclick = () => dialog.close();
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    button.disabled = true;
-    try {
-      toast(await submit(Object.fromEntries(new FormData(form))));
-      dialog.close();
-    } catch (error) {
-      problem.textContent = error.message;
-    }
-    button.disabled = false;
-  };
-  dialog.showModal();
-  return form;
-}
-
-function toast(text) {
-  byId("toast").textContent = text;
-  clearTimeout(toast.timer);
-  toast.timer = setTimeout(() => (byId("toast").textContent = ""), 2000 + 60 * text.length);
-}
-
-function move(step) {
-  const next = items()[items().findIndex((item) => item.hash === location.hash) + step];
-  if (!next) return;
-  next.focus();
-  select(next.hash);
+function open(item) {
+  if (!item) return;
+  item.focus();
+  select(item.hash);
   draw();
 }
 
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
-  if (isTyping() && event.key === "Escape") return byId("view").focus();
-  const arrows = byId("side").contains(event.target) ? { ArrowDown: 1, ArrowUp: -1 } : {};
-  const step = arrows[event.key] ?? (isTyping() ? 0 : { j: 1, k: -1 }[event.key.toLowerCase()]);
-  const target = !isTyping() && !event.repeat &&
-    document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`);
-  if (step) move(step);
-  else if (target) target.matches("input") ? target.focus() : target.click();
-  else return;
-  event.preventDefault();
+async function move(step) {
+  const next = () => items()[items().findIndex((item) => item.hash === location.hash) + step];
+  if (!next() && step > 0 && state.more) await showOlder();
+  open(next());
 }
 
-function switchTheme() {
-  const root = document.documentElement.dataset;
-  const isDark = root.theme ? root.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  localStorage.theme = root.theme = isDark ? "light" : "dark";
+async function openHit() {
+  await refresh();
+  open(items().find((item) => item.hash.startsWith("#run")));
 }
 
-if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
-byId("theme").onclick = switchTheme;
-byId("keys").onclick = () => byId("keys-dialog").showModal();
-byId("search").oninput = () => polling.abort();
-byId("notify").hidden = window.Notification?.permission !== "default";
-byId("notify").onclick = () => Notification.requestPermission().then(() => (byId("notify").hidden = true));
+for (const type of ["keydown", "pointerdown", "wheel"]) {
+  addEventListener(type, () => (hasJustAnswered = false), { capture: true, passive: true });
+}
 addEventListener("hashchange", draw);
-addEventListener("keydown", onKey);
+listen({ move, openHit, refresh });
 follow();

@@ -1,29 +1,48 @@
 // Pictures, and the dialog that enlarges one.
 
 import { byId, el } from "./elements.js";
+import { get } from "./server.js";
 
-export const beforeAndAfter = (src) => picture(src, "The scene before and after the run", true);
-export const toolPicture = (src) => picture(src, "A picture that a tool returned", false);
+export const toolPicture = (src) => filled(frame("A picture that a tool returned"), src);
+export const film = (src) => filled(frame("A film of the game"), src);
 
-function picture(src, alt, isComparison) {
-  const image = el("img", {
-    src,
-    alt,
-    onload: () => frame.classList.remove("drawing"),
-    onerror: async () => {
-      const { error } = await fetch(src).then((reply) => reply.json()).catch(() => ({}));
-      frame.replaceWith(el("p.notice.plain", error ?? "The picture cannot be shown."));
+/**
+ * `pictures` is a promise of what the server has drawn. The room is kept from the start, so that what is below
+ * does not move. A picture that is of none of the listed `scenes` stands with the first.
+ */
+export function scenePicture(scene, scenes, pictures) {
+  const halves = () => frame(`${scene || "The scene"} before and after the run`, "halves");
+  const room = halves();
+  const isFirst = scene === scenes[0];
+  const missing = (why) => (why && isFirst ? [el("p.empty.no-picture", `There is no picture. ${why}`)] : []);
+  pictures.then(
+    ({ drawn, no_pictures }) => {
+      const own = drawn.filter(([name]) => name === scene || (isFirst && !scenes.includes(name)));
+      room.replaceWith(...(own.length ? own.map(([, src]) => filled(halves(), src)) : missing(no_pictures)));
     },
-  });
-  const onclick = () => image.naturalWidth && enlarge(image, isComparison);
-  const frame = el("button.picture.drawing", { onclick, "aria-keyshortcuts": "p" }, image);
-  return frame;
+    (error) => room.replaceWith(...missing(error.message)),
+  );
+  return room;
 }
 
-/** A comparison that is over twice as wide as high has two halves, and one is laid over the other. */
-function enlarge({ src, alt, naturalWidth, naturalHeight }, isComparison) {
+function frame(alt, kind = "") {
+  const image = el("img", { alt });
+  const onclick = () => image.naturalWidth && enlarge(image, kind === "halves");
+  return el(`button.picture.drawing.${kind}`, { onclick, "aria-keyshortcuts": "p" }, image);
+}
+
+function filled(button, src) {
+  Object.assign(button.firstChild, {
+    onload: () => button.classList.remove("drawing"),
+    onerror: () => get(src).catch((error) => button.replaceWith(el("p.empty", error.message))),
+    src,
+  });
+  return button;
+}
+
+/** Of a picture that has two halves, one is laid over the other. */
+function enlarge({ src, alt, naturalWidth, naturalHeight }, hasHalves) {
   const dialog = byId("picture-dialog");
-  const hasHalves = isComparison && naturalWidth > 2 * naturalHeight;
   for (const image of dialog.querySelectorAll("img")) Object.assign(image, { src, alt });
   dialog.classList.toggle("halves", hasHalves);
   dialog.style.setProperty("--shape", naturalWidth / naturalHeight / (hasHalves ? 2 : 1));

@@ -1,14 +1,17 @@
 // One run, or one question: its picture, its changes, its script and its calls.
 
+import { changeCards } from "./changes.js";
 import { decisionBar } from "./decision.js";
-import { KINDS, clock, count, day, duration, el, growingList, key, language, number, slug, status } from "./elements.js";
-import { beforeAndAfter, toolPicture } from "./pictures.js";
+import { card, clock, code, count, day, duration, el, growingList, key, language, number, slug, status } from "./elements.js";
+import { toolPicture } from "./pictures.js";
+import { get } from "./server.js";
 
 const CALL_NOTES = { done: "", unknown: "outcome unknown", running: "had started" };
 
 export function runView(run, { revert, save }) {
   const buttons = [
-    run.can_save && keyButton("button", "s", "Save as a tool", save),
+    run.can_test && el("button", { onclick: () => save(true) }, "Save as a test"),
+    run.can_save && keyButton("button", "s", "Save as a tool", () => save(false)),
     run.can_revert && keyButton("button", "u", "Revert", revert),
   ];
   return [
@@ -16,22 +19,23 @@ export function runView(run, { revert, save }) {
       "article",
       heading(run, el(`span.badge.${slug(status(run))}`, status(run)), buttons),
       notices(run),
-      run.picture && beforeAndAfter(`runs/${run.id}/picture`),
+      changeCards(run, run.can_draw && get(`runs/${run.id}/pictures`)),
       body(run),
     ),
   ];
 }
 
 export function questionView(question, answer) {
-  const { call } = question;
+  const { call, changes } = question;
   return [
     el(
       "article",
       heading(question, el("span.badge.waiting", "waiting for you")),
-      call && askedCall(call),
+      call ? askedCall(question) : question.reason && notice("warning", question.reason),
       question.not_undone.length > 0 &&
         notice("warning", `Refusing cannot undo ${count(question.not_undone.length, "call")}, marked below.`),
-      question.picture && beforeAndAfter(`questions/${question.question}/picture`),
+      call && (changes.entries.length > 0 || changes.files.length > 0) && el("h2.part", "What the script has changed so far"),
+      changeCards(question, Promise.resolve(question)),
       body(question),
     ),
     decisionBar(question, answer),
@@ -70,6 +74,7 @@ function notices(run) {
   const cutOff = "Hybrid was stopped during this run, so its outcome was not recorded. ";
   return [
     run.error && notice(run.status === "refused" ? "warning" : "error", run.error),
+    run.status === "running" && run.progress && notice("running", run.progress),
     run.status === "cut off" &&
       notice("warning", cutOff, `${count(run.calls.length, "irreversible call")} had started.`),
     stays > 0 && notice("warning", `${count(stays, "call")} could not be undone, as marked below.`),
@@ -80,43 +85,23 @@ function notices(run) {
   ];
 }
 
-function askedCall(call) {
+function askedCall({ call, reason }) {
   const rows = Object.entries(call.arguments).map(([name, value]) => [
     el("dt", name),
     el("dd", el("pre", typeof value === "string" ? value : pretty(value))),
   ]);
   const title = ["The script wants to call ", el("code", call.name)];
-  return card("asked", title, call.line && `line ${call.line}`, rows.length ? el("dl", rows) : none("It has no arguments."));
+  const list = rows.length ? el("dl", rows) : el("p.empty", "It has no arguments.");
+  return card("asked", title, call.line && `line ${call.line}`, reason && el("p.why", reason), list);
 }
 
 function body(run) {
-  const script = run.lines.length > 0 && scriptCard(run);
-  const images = run.images.map((_, n) => toolPicture(`runs/${run.id}/images/${n}`));
   return [
-    el("div.columns", KINDS.some((kind) => run[kind]) && changesCard(run), script),
+    run.lines.length > 0 && scriptCard(run),
     run.text && card("result", "What the model read", "", el("pre", run.text)),
-    images.length > 0 && card("images", "Pictures from tools", "", el("div.gallery", images)),
+    run.images.length > 0 && card("images", "Pictures from tools", "", el("div.gallery", run.images.map(toolPicture))),
     run.calls.length > 0 && callsCard(run),
   ];
-}
-
-const none = (text) => el("p.empty", text);
-
-function card(name, title, aside, ...content) {
-  return el(`section.card.${name}`, el("h2", title, el("small", aside)), ...content);
-}
-
-function changesCard(run) {
-  const groups = KINDS.filter((kind) => run[kind]).map((kind) => {
-    const lines = run.changes?.[kind] ?? [];
-    const unlisted = run[kind] - lines.length;
-    return [
-      el(`h3.${kind}`, `${number(run[kind])} ${kind}`),
-      growingList("ul", lines, (line) => el("li", line), 6),
-      unlisted > 0 && none(`${number(unlisted)} more are not listed.`),
-    ];
-  });
-  return card("changes", "Changes", "", el("div.scroll", { tabindex: 0 }, groups));
 }
 
 function scriptCard(run) {
@@ -126,7 +111,7 @@ function scriptCard(run) {
   const lines = run.lines.map((pieces, index) =>
     el(
       `li.${index + 1 === marked ? (run.failure ? "wrong" : "marked") : ""}`,
-      el("code", pieces.map(([kind, text]) => el(`span.${kind}`, text))),
+      code(pieces),
       calls.has(index + 1) && el("small", count(calls.get(index + 1), "call")),
     ),
   );

@@ -1,8 +1,9 @@
-"""The two ways in which a command reaches its user: the terminal and the page."""
+"""The two ways in which Hybrid itself reaches its user: the terminal and the page."""
 
 import contextlib
 import os
 import sys
+import tempfile
 import threading
 import time
 import webbrowser
@@ -11,7 +12,7 @@ from concurrent.futures import Future, InvalidStateError, wait
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hybrid.cli.terminal import printable
+from hybrid.changes.listing import one_line
 from hybrid.dispatch.questions import Answer, Asker, Question
 from hybrid.history.store import Store
 
@@ -20,48 +21,93 @@ if TYPE_CHECKING:
 
 ANSWER_SECONDS = 600
 _LOOK_SECONDS = 0.5
+_READING_SECONDS = 2
 
 
 class TerminalAsker:
     """Asks on standard error, and reads standard input. A page that is open can answer as well."""
 
-    def __init__(self, post: Asker, picture_file: Callable[[], Path]) -> None:
-        self._post, self._picture_file = post, picture_file
+    def __init__(self, post: Asker) -> None:
+        self._post = post
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._lock = threading.Lock()
         self._answer: Future[Answer] | None = None
         """Where the next line goes. It is set for as long as a thread is waiting for one."""
+        self._too_soon_until = 0.0
 
     def __call__(self, question: Question) -> Future[Answer]:
-        lines = [printable(question.text)]
-        if question.pending and (picture := question.run.picture()):
-            with contextlib.suppress(OSError):
-                (file := self._picture_file()).write_bytes(picture.data)
-                lines.append(f"Before and after: {file}")
+        lines = [question.text, *self._picture_lines(question)]
+        if question.text.count("\n") > 5:
+            lines.append(question.ask)  # the first line may have scrolled away
         choices = "[y]es, [n]o, [a]ll its calls in this script" if question.call else "[y]es, [n]o"
         lines.append(f'{choices}, or "no" and your reason: ')
         answer = self._post(question)
         with self._lock:
+            _discard_typing()
             print("\n".join(lines), end="", file=sys.stderr, flush=True)
-            if self._answer is None:  # else the reader of an earlier question is still there
+            if self._answer is None:
                 threading.Thread(target=self._read, name="hybrid-keyboard", daemon=True).start()
+            elif os.isatty(0):  # the last question was not answered here, so an answer to it may be coming
+                self._too_soon_until = time.monotonic() + _READING_SECONDS
             self._answer = answer
         answer.add_done_callback(self._end_line)
         return answer
 
+    def close(self) -> None:
+        if self._folder:
+            self._folder.cleanup()
+
+    def _picture_lines(self, question: Question) -> list[str]:
+        pictures = {
+            f"Before and after, {scene}".rstrip(", "): one for scene, one in question.pictures.items()
+        }
+        pictures |= {f"Film of {verdict.name}": verdict.film for verdict in question.verdicts if verdict.film}
+        lines = [f"No picture: {question.no_pictures}"] if question.no_pictures else []
+        with contextlib.suppress(OSError):
+            for number, (label, picture) in enumerate(pictures.items(), 1):
+                self._folder = self._folder or tempfile.TemporaryDirectory(
+                    prefix="hybrid-", ignore_cleanup_errors=True
+                )
+                ending = ".webp" if picture.mime_type == "image/webp" else ".png"
+                file = Path(self._folder.name, f"review{f'-{number}' * (number > 1)}{ending}")
+                file.write_bytes(picture.data)
+                lines.append(f"{label}: {file}")
+        return [one_line(line) for line in lines]
+
     def _read(self) -> None:
-        typed = b""
-        # Unbuffered, because a thread that waits in sys.stdin would crash the exit after Ctrl-C.
-        with contextlib.suppress(OSError), open(0, "rb", buffering=0, closefd=False) as keyboard:
-            typed = keyboard.readline()
+        while (typed := _typed_line()) and time.monotonic() < self._too_soon_until:
+            print("This is a new question. Read it, and answer again: ", end="", file=sys.stderr, flush=True)
         with self._lock:
             answer, self._answer = self._answer, None
         if answer:
             with contextlib.suppress(InvalidStateError):
-                answer.set_result(typed_answer(typed.decode(os.device_encoding(0) or "utf-8", "replace")))
+                answer.set_result(typed_answer(typed))
 
     def _end_line(self, answer: Future[Answer]) -> None:
         if self._answer is answer or not os.isatty(0):  # no Enter has been echoed
             print(file=sys.stderr)
+
+
+def _typed_line() -> str:
+    """Unbuffered, because a thread that waits in sys.stdin would crash the exit after Ctrl-C."""
+    with contextlib.suppress(OSError), open(0, "rb", buffering=0, closefd=False) as keyboard:
+        return keyboard.readline().decode(os.device_encoding(0) or "utf-8", "replace")
+    return ""
+
+
+def _discard_typing() -> None:
+    """What a person typed before a question was shown is no answer to it. What is piped in is kept."""
+    if not os.isatty(0):
+        return
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
+        import termios
+
+        termios.tcflush(0, termios.TCIFLUSH)
 
 
 def typed_answer(line: str) -> Answer:
