@@ -36,6 +36,11 @@ _WATCH_SECONDS = 1
 _LIST_PATIENCE_SECONDS = 5
 _CALL_PATIENCE_SECONDS = 13
 _APPROVAL = "approval"
+_STILL_WAITING = (
+    "The script has not ended yet, because it had to wait for the user's answer. To wait on and get its "
+    "result, call {tool} again. That call is not run, so a script can be just `0`."
+)
+_NOT_RUN = "This is the result of the earlier script that waited for the user. Your latest call was not run."
 _ADDED = "Since you connected, this has been added to the instructions:"
 
 Context = ServerRequestContext[Any]
@@ -63,6 +68,8 @@ class Gateway:
         self._listeners = executor.listeners
         self._running: set[Running] = set()
         self._asking: dict[str, Running] = {}
+        self._left: dict[Presenter, Running] = {}
+        """The runs that went on waiting for the user when their requests had to end."""
         self._listening: WeakKeyDictionary[Presenter, ServerSession] = WeakKeyDictionary()
         """Where to announce a change of tools, in the protocols that have sessions."""
         self._bus = InMemorySubscriptionBus()
@@ -161,15 +168,21 @@ class Gateway:
                     types.INVALID_PARAMS, "The question has expired, and its script was cancelled."
                 )
             running.answer((call.input_responses or {}).get(_APPROVAL))
-            return await self._follow(running, context)
+            return await self._follow(running, context, call.name)
         arguments = dict(call.arguments or {})
         client = self._caller(context, call.name, arguments)
         await self._first_tools(_CALL_PATIENCE_SECONDS)
         await self._refresh(client)
         self._listeners.use_started(call.name, arguments)
         plan = await asyncio.to_thread(client.plan, call.name, arguments)
+        if isinstance(plan, Run) and (left := self._left.pop(client, None)):
+            # It may be the same script sent again, which must not be done twice.
+            self._listeners.use_ended(call.name, arguments, RunResult(ok=True, text=_NOT_RUN))
+            return await self._follow(left, context, call.name, _NOT_RUN)
         if isinstance(plan, Run):
-            return await self._follow(self._start(plan, client, context, call.name, arguments), context)
+            return await self._follow(
+                self._start(plan, client, context, call.name, arguments), context, call.name
+            )
         if isinstance(plan, Loaded):
             await self._announce(client)
         self._listeners.use_ended(call.name, arguments, plan)
@@ -206,10 +219,16 @@ class Gateway:
         return running
 
     async def _follow(
-        self, running: Running, context: Context
+        self, running: Running, context: Context, tool: str, remark: str = ""
     ) -> types.CallToolResult | types.InputRequiredResult:
         outcome = await running.follow(context)
+        if outcome is None:
+            self._left[running.client] = running
+            return await _reply(
+                RunResult(ok=True, text=_STILL_WAITING.format(tool=tool)), running.client, context
+            )
         if isinstance(outcome, RunResult):
+            running.client.unheard += [remark] * bool(remark)
             return await _reply(outcome, running.client, context)
         token = secrets.token_urlsafe()
         self._asking[token] = running

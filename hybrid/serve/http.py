@@ -16,6 +16,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hybrid.serve.gateway import COOKIE, Gateway, new_handle
+from hybrid.serve.running import GONE
 
 _LOCAL_NAMES = ("127.0.0.1", "localhost", "[::1]")
 
@@ -104,6 +105,14 @@ def _app(gateway: Gateway, name: str, token: str | None) -> ASGIApp:
         if COOKIE not in request.cookies:
             scope[COOKIE] = new_handle()  # so that the cookie names the session that this request may start
 
+        scope[GONE] = gone = asyncio.get_running_loop().create_future()
+
+        async def listen() -> Message:
+            message = await receive()
+            if message["type"] == "http.disconnect" and not gone.done():
+                gone.set_result(None)
+            return message
+
         async def respond(message: Message) -> None:
             if message["type"] == "http.response.start" and message["status"] < 400:
                 if scope["method"] == "DELETE":
@@ -113,6 +122,6 @@ def _app(gateway: Gateway, name: str, token: str | None) -> ASGIApp:
                     MutableHeaders(scope=message).append("set-cookie", cookie)
             await send(message)
 
-        return await inner(scope, receive, respond)
+        return await inner(scope, listen, respond)
 
     return app

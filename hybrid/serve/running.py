@@ -1,7 +1,8 @@
 """One script on its way through the gateway, with its progress, its questions and its cancellation.
 
-The run is a task of its own, because it may outlive a request: it must roll back after a cancellation, and
-in the current protocol a question ends the request and the answer comes with a new one.
+The run is a task of its own, because it may outlive a request: it must roll back after a cancellation, in
+the current protocol a question ends the request and the answer comes with a new one, and a person may take
+longer over a question on the page than a client waits.
 """
 
 import asyncio
@@ -19,11 +20,16 @@ from hybrid.catalog.context import RunContext
 from hybrid.dispatch.control import CANCELLED
 from hybrid.dispatch.listener import Listener
 from hybrid.dispatch.questions import Answer, Question
-from hybrid.dispatch.result import RunResult
+from hybrid.dispatch.result import Failure, RunResult
 from hybrid.dispatch.run import Run
 from hybrid.present.presenter import Presenter
 
+GONE = "hybrid-gone"
+"""The key, in an HTTP request's scope, of a future that is done when its client has hung up."""
+REQUEST_SECONDS = 200  # Claude Desktop cancels a call after about four minutes
 _PROGRESS_SECONDS = 0.5
+_HUNG_UP = Failure("cancelled", "The client that sent the script has disconnected.")
+_UNANSWERED = "An earlier script was cancelled before the user had answered its question, so it was not kept."
 _ANSWER_SECONDS = 300
 _READS_STATE = re.compile(r"\bin state\b|\b[sS]tate\.(get|setdefault|Get|TryGet|Contains)")
 _UNKNOWN_NAME = re.compile("NameError|KeyError|KeyNotFound|CS0103")
@@ -55,15 +61,27 @@ class Running(Listener):
         self._loop = asyncio.get_running_loop()
         self._news: asyncio.Queue[str | _Question | None] = asyncio.Queue()
         self._open: _Question | None = None
+        self._elsewhere: Future[Answer] | None = None
+        """The latest question that the client could not put itself."""
+        self._is_abandoned = False
         self._reports = 0
         self._started = time.monotonic()
         self.task = asyncio.create_task(self._perform())
         self.task.add_done_callback(lambda _: self._news.put_nowait(None))
 
-    async def follow(self, context: ServerRequestContext[Any]) -> RunResult | types.ElicitRequest:
-        """Report progress until the run ends, or has a question that this request cannot put."""
+    async def follow(self, context: ServerRequestContext[Any]) -> RunResult | types.ElicitRequest | None:
+        """Report progress until the run ends, or has a question that this request cannot put.
+
+        It returns None, and leaves the run going, if the user has taken nearly as long as a client waits.
+        """
+        deadline = time.monotonic() + REQUEST_SECONDS
+        # In the older protocol, the SDK lets a request run on when its client has gone.
+        if gone := context.request and context.request.scope.get(GONE):
+            gone.add_done_callback(hang_up := lambda _: self.abandon(_HUNG_UP))
         try:
             while not self.task.done():
+                if self._elsewhere and time.monotonic() > deadline:
+                    return None
                 news: str | _Question | None = self._status()
                 if self._reports:
                     with suppress(TimeoutError):
@@ -77,6 +95,9 @@ class Running(Listener):
         except asyncio.CancelledError:
             self.abandon()
             raise
+        finally:
+            if gone:
+                gone.remove_done_callback(hang_up)
         return self.task.result()
 
     def answer(self, response: object) -> None:
@@ -91,15 +112,20 @@ class Running(Listener):
                 Answer(allowed, form.get("all") is True, str(form.get("reason") or ""))
             )
 
-    def abandon(self) -> None:
+    def abandon(self, reason: Failure = CANCELLED) -> None:
         """Nobody waits for the result any more. The model must still hear of whatever the run leaves."""
+        if self._is_abandoned:
+            return
+        self._is_abandoned, was_asking = True, bool(self._elsewhere and not self._elsewhere.done())
 
         def remember(task: asyncio.Task[RunResult]) -> None:
             result = None if task.cancelled() or task.exception() else task.result()
             if result and (result.not_undone or (result.ok and result.calls)):
                 self.client.unheard.append(f"An earlier call was cancelled, but left this:\n{result.text}")
+            elif was_asking:
+                self.client.unheard.append(_UNANSWERED)
 
-        self._run.stop(CANCELLED)
+        self._run.stop(reason)
         self.task.add_done_callback(remember)
 
     def _expire(self, question: _Question) -> None:
@@ -126,7 +152,8 @@ class Running(Listener):
         if not self._can_ask:
             if (asker := self.client.executor.supervision.asker) is None:
                 raise RuntimeError("this MCP client cannot put questions to its user")
-            return asker(asked)
+            self._elsewhere = asker(asked)
+            return self._elsewhere
         question = _Question(asked, Future())
         self._tell(question)
         return question.answer
@@ -147,11 +174,18 @@ class Running(Listener):
             form = types.ElicitRequestFormParams(message=question.asked.text, requested_schema=question.form)
             return types.ElicitRequest(params=form)
         response = None
-        with suppress(MCPError, TimeoutError, ValueError):
-            async with asyncio.timeout(_ANSWER_SECONDS):
-                response = await context.session.elicit_form(
-                    question.asked.text, question.form, context.request_id
-                )
+        asking = asyncio.create_task(
+            context.session.elicit_form(question.asked.text, question.form, context.request_id)
+        )
+        try:  # a run that has ended withdraws its question from the client
+            await asyncio.wait(
+                [asking, self.task], timeout=_ANSWER_SECONDS, return_when=asyncio.FIRST_COMPLETED
+            )
+        finally:
+            asking.cancel()
+        if asking.done():
+            with suppress(MCPError, ValueError):
+                response = asking.result()
         self.answer(response)
         return None
 
