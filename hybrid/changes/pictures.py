@@ -164,8 +164,9 @@ def _look_at(boxes: Boxes, space: Space, whole: Floats, size: tuple[int, int], d
 def _around(boxes: Boxes, space: Space, whole: Floats) -> Floats:
     """The boxes with enough of their surroundings to tell where they are."""
     low, high = _union(boxes)
-    least = _SURROUNDINGS[space]
-    margin = least * max(1, (high - low).max() / 4 / least.max())
+    usual = _SURROUNDINGS[space]
+    size = (high - low).max() / usual.max()
+    margin = usual * max(np.clip(4 * size, 0.4, 1) if size else 1, size / 4)
     near = np.clip([low - margin, high + margin], *whole)
     return whole if (np.ptp(near, axis=0) >= 0.7 * np.ptp(whole, axis=0)).all() else near
 

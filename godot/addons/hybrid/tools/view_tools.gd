@@ -107,7 +107,7 @@ func compare_versions(scene: String) -> Variant:
 	var surveys := roots.map(differences.survey)
 	var stages := await _stages(roots)
 	var exists := _versions.map(func(version: HyVersion) -> bool: return version.has(scene))
-	var marks := HyDifferences.marks(stages, surveys[0], surveys[1]) if exists == [true, true] else []
+	var marks: Array = HyDifferences.marks(stages, surveys[0], surveys[1]) if exists == [true, true] else []
 	for mark: Dictionary in marks:
 		mark.merge({"before": _corners(mark["before"]), "after": _corners(mark["after"])}, true)
 	var extents := {}

@@ -36,8 +36,7 @@ static func omissions(root: Node) -> String:
 	var nodes := HyGeometry.all_in([root])
 	var missing := {}
 	for feature: Array in FEATURES:
-		var uses := func(node: Node) -> bool:
-			return true if node.is_class(feature[1]) and node.get_indexed(feature[2]) else false
+		var uses := func(node: Node) -> bool: return node.is_class(feature[1]) and _is_on(node, feature[2])
 		if renderer not in feature[3] and nodes.any(uses):
 			missing[feature[0]] = true
 	if missing.is_empty():
@@ -52,3 +51,10 @@ static func omissions(root: Node) -> String:
 			" The project asks for %s, which this editor does not run." % RENDERERS.get(wanted, wanted)
 		)
 	return sentence
+
+
+static func _is_on(node: Node, path: String) -> bool:
+	var value: Variant = node
+	for property: String in path.split(":"):
+		value = value.get(property) if value else null
+	return true if value else false

@@ -79,6 +79,7 @@ func _init(copy: Node) -> void:
 	canvas_item_default_texture_filter = host.canvas_item_default_texture_filter
 	canvas_item_default_texture_repeat = host.canvas_item_default_texture_repeat
 	host.add_child(self, false, INTERNAL_MODE_BACK)
+	queue_free()  # even after a fault, no stage outlasts its frame
 
 
 ## Draws the stages in one frame, so that shaders which move show the same moment on all of them.

@@ -69,6 +69,7 @@ def _draw_scenes(
     link: Link, scenes: Sequence[str], changed: Sequence[str], context: RunContext
 ) -> dict[str, Image]:
     pictures, users = {}, [scene for scene in scenes if scene not in changed]
+    failures = []
     if len(users) > _MOST_USERS:
         context.note(
             f"{len(users)} other scenes use the changed files. Only {_MOST_USERS} of them are drawn."
@@ -78,7 +79,7 @@ def _draw_scenes(
         try:
             found = link.call("compare_versions", {"scene": scene}, context)
         except ToolError as error:
-            context.note(f"{scene} is not drawn. {error}")
+            failures.append(f"{scene} is not drawn. {error}")
             continue
         marks = _without_renames([Mark(**mark) for mark in found["marks"]])
         extents = {space: found["extents"][space] for space in _SPACES if space in found["extents"]}
@@ -88,6 +89,10 @@ def _draw_scenes(
             pictures[scene] = Image(
                 before_and_after(marks, extents, draw, found["exists"], found["omissions"])
             )
+    if failures and not pictures:
+        raise ToolError(" ".join(failures))
+    for failure in failures:
+        context.note(failure)
     return pictures
 
 
