@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 
 from mcp import MCPError, types
 from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult
 from mcp.server.models import InitializationOptions
 from mcp.server.session import ServerSession
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
@@ -72,6 +73,8 @@ class Gateway:
         """The runs that went on waiting for the user when their requests had to end."""
         self._listening: WeakKeyDictionary[Presenter, ServerSession] = WeakKeyDictionary()
         """Where to announce a change of tools, in the protocols that have sessions."""
+        self._added: WeakKeyDictionary[Presenter, list[str]] = WeakKeyDictionary()
+        """Lines of the instructions that a client has not been given, since it reads them only once."""
         self._bus = InMemorySubscriptionBus()
         self.subscriptions = ListenHandler(self._bus)
         self.server: Server[Any] = _Server(
@@ -85,6 +88,15 @@ class Gateway:
             on_call_tool=self._call_tool,
             on_subscriptions_listen=self.subscriptions,
         )
+        self.server.middleware.append(self._note_handshake)
+
+    async def _note_handshake(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+        """An editor may have joined before the client did, and then its instructions are no news."""
+        answer = await call_next(ctx)
+        if ctx.method in ("initialize", "server/discover") and (added := self._added.get(self.clients.first)):
+            given = str(dict(answer or {}).get("instructions")).splitlines()
+            added[:] = [line for line in added if line not in given]
+        return answer
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[None]:
@@ -112,8 +124,7 @@ class Gateway:
         earlier = set(client.prompt.splitlines())
         if await asyncio.to_thread(client.refresh):
             said = "\n".join(self._registry.instructions).splitlines()
-            if new := [line for line in said if line not in earlier]:  # they are read only on connecting
-                client.unheard.append("\n".join([_ADDED, *new]))
+            self._added.setdefault(client, []).extend(line for line in said if line not in earlier)
             self.server.instructions = client.mcp_instructions
             await self._announce(client)
 
@@ -186,7 +197,7 @@ class Gateway:
         if isinstance(plan, Loaded):
             await self._announce(client)
         self._listeners.use_ended(call.name, arguments, plan)
-        return await _reply(plan, client, context)
+        return await self._reply(plan, client, context)
 
     def _caller(self, context: Context, name: str, arguments: dict[str, Any]) -> Presenter:
         """A client that nothing else identifies is given a handle, for the model to pass back."""
@@ -224,15 +235,22 @@ class Gateway:
         outcome = await running.follow(context)
         if outcome is None:
             self._left[running.client] = running
-            return await _reply(
+            return await self._reply(
                 RunResult(ok=True, text=_STILL_WAITING.format(tool=tool)), running.client, context
             )
         if isinstance(outcome, RunResult):
             running.client.unheard += [remark] * bool(remark)
-            return await _reply(outcome, running.client, context)
+            return await self._reply(outcome, running.client, context)
         token = secrets.token_urlsafe()
         self._asking[token] = running
         return types.InputRequiredResult(input_requests={_APPROVAL: outcome}, request_state=token)
+
+    async def _reply(self, result: RunResult, client: Presenter, context: Context) -> types.CallToolResult:
+        news = client.take_news()
+        if added := self._added.pop(client, None):
+            news.append("\n".join([_ADDED, *added]))
+        make = functools.partial(reply, result, news, over_http=context.request is not None)
+        return await asyncio.to_thread(make) if result.images else make()
 
 
 def new_handle() -> str:
@@ -243,8 +261,3 @@ class _Server(Server[Any]):
     def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
         """The HTTP transport offers no other way to declare that the tools may change."""
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
-
-
-async def _reply(result: RunResult, client: Presenter, context: Context) -> types.CallToolResult:
-    make = functools.partial(reply, result, client.take_news(), over_http=context.request is not None)
-    return await asyncio.to_thread(make) if result.images else make()

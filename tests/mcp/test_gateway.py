@@ -16,7 +16,7 @@ import pytest
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
-from hybrid import Image, Limits, Listener, McpServers, Registry
+from hybrid import Image, Limits, Listener, McpServers, Registry, Source
 from hybrid.catalog.rules import Rule
 from hybrid.dispatch.questions import Answer, Supervision
 from hybrid.present import pool
@@ -352,3 +352,29 @@ async def test_who_is_let_in(make_executor, token, headers, status):
     async with served(make_executor(), token=token) as url, httpx2.AsyncClient(trust_env=False) as http:
         accept = {"Accept": "application/json, text/event-stream"}
         assert (await http.post(url, json=request, headers=accept | headers)).status_code == status
+
+
+@both_protocols
+@pytest.mark.parametrize("joins_first", [True, False])
+@asynchronous
+async def test_the_instructions_of_a_late_editor_are_given_once(make_executor, protocol, joins_first):
+    class Late(Source):
+        instructions = "Metres are the unit."
+
+        def list_tools(self):
+            return list(tools)
+
+    def measure() -> None: ...
+
+    (tools := Registry()).tool(measure)
+    executor = make_executor()
+    gateway = Gateway(executor, "python", shared=True)
+    async with serving(gateway, 0) as (url, _):
+        if joins_first:
+            executor.registry.add_source(Late())
+            await gateway._refresh(gateway.clients.first)
+        async with Client(url, mode=protocol) as client:
+            if not joins_first:
+                executor.registry.add_source(Late())
+            heard = [client.instructions, await run(client, "1"), await run(client, "2")]
+    assert [Late.instructions in text for text in heard] == [joins_first, not joins_first, False]
