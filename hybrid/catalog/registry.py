@@ -252,10 +252,6 @@ class Registry:
         return len(self.catalog())
 
 
-def contents_of(registry: Registry) -> Registry:
-    return registry
-
-
 class UnknownToolError(KeyError, ValueError):
     def __str__(self) -> str:
         return str(self.args[0])

@@ -46,7 +46,8 @@ class Change:
     def __str__(self) -> str:
         aside = self.id or (self.type if self.kind != "changed" else "")
         line = f"{self.name} ({aside})" if aside else self.name
-        return f"{line}: {', '.join(self.values)}" if self.kind == "changed" and self.values else line
+        has_parts = self.kind == "changed" and self.values and self.type != "setting"
+        return f"{line}: {', '.join(self.values)}" if has_parts else line
 
 
 @dataclass(frozen=True, init=False)

@@ -4,7 +4,7 @@ from typing import NoReturn
 
 import typer
 
-from hybrid.cli.terminal import printable
+from hybrid.changes.listing import printable
 
 
 def warn(message: str) -> None:

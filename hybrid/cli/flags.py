@@ -12,17 +12,8 @@ from hybrid.cli.errors import refuse
 from hybrid.cli.settings import apply_settings
 from hybrid.workspace.options import (
     Help,
-    ModeOptions,
-    ProjectOptions,
-    RunOptions,
-    SourceOptions,
     WorkspaceError,
 )
-
-ProjectFlags = ProjectOptions
-SourceFlags = SourceOptions
-RunFlags = RunOptions
-ModeFlags = ModeOptions
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from hybrid.changes.listing import printable
 from hybrid.cli.errors import refuse, warn
 from hybrid.cli.flags import with_flags
-from hybrid.cli.terminal import printable
 from hybrid.workspace.options import SourceOptions
 
 if TYPE_CHECKING:

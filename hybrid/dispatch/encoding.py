@@ -6,15 +6,11 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-from pydantic_core import PydanticSerializationError, SchemaSerializer, core_schema, to_json
+from pydantic_core import PydanticSerializationError, to_json
 
 from hybrid.catalog.errors import ToolError
 from hybrid.catalog.image import Image
 from hybrid.catalog.tool import Tool
-
-
-def json_writer(config: core_schema.CoreConfig) -> Callable[..., bytes]:
-    return SchemaSerializer(core_schema.any_schema(), config).to_json
 
 
 class ResultEncoder:

@@ -2,11 +2,13 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from hybrid import Editor, SceneError
 from hybrid.editor.patches.patch import Patch
 from tests.editor.helpers import draw_in, pixels, read_glb, revert_in, validator_errors
+from tests.pictures import marks
 
 START = """
 place_object("cube", [0, 0, 0], name="crate"); place_object("tree", [4, 0, 0], [10, 270, 33.3], name="oak")
@@ -119,12 +121,13 @@ def test_a_deleted_model_comes_back_with_its_skin_animation_and_material(
     def summary():
         Editor(level).save(tmp_path / "look.glb")
         document = read_glb(tmp_path / "look.glb").json
+        living = [node for node in document["nodes"] if node["name"] != "(deleted)"]
         name = [node["name"] for node in document["nodes"]].__getitem__
         return (
             {kind: len(document[kind]) for kind in ("meshes", "materials", "images", "accessors", "cameras")},
             [list(map(name, skin["joints"])) for skin in document["skins"]],
             {a["name"]: [name(c["target"]["node"]) for c in a["channels"]] for a in document["animations"]},
-            {n["name"]: [n.get(key) for key in ("mesh", "camera", "extensions")] for n in document["nodes"]},
+            {n["name"]: [n.get(key) for key in ("mesh", "camera", "extensions")] for n in living},
         )
 
     Editor(rigged).save(level)
@@ -178,5 +181,5 @@ def test_a_past_script_is_drawn_as_the_scene_then_was(open_editor, level):
     ed.editor.save(level)
     drawn = pixels(draw_in(Editor(level), edit, [later]))
     assert abs(drawn - pixels(then)).mean() < 0.5
-    before, after = (half[..., 0] - half[..., 1] for half in (drawn[:560, :800], drawn[:560, 800:]))
-    assert before.max() > 80 > after.max() and after.min() < -80 < before.min()  # red, then teal
+    before, after = np.split(drawn, 2, axis=1)
+    assert marks(before) == marks(after) == {"added", "removed"}

@@ -65,9 +65,6 @@ class Difference:
         return "\n".join(lines) or "no changes"
 
 
-Changes = Difference
-
-
 def _differing(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     return [key for key in {**old, **new} if not same(old.get(key), new.get(key))]
 
