@@ -6,7 +6,6 @@ import selectors
 import socket
 import threading
 import time
-import weakref
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +16,7 @@ from hybrid.sources.attach.handshake import shake_hands
 
 _HEARTBEAT_SECONDS = 0.5
 _CHUNK_BYTES = 1 << 16
+_ANSWERS = ("result", "error", "irreversible", "withdrawn")
 
 Inbox = deque[Frame]
 
@@ -40,7 +40,7 @@ class Connection:
         """The latest run to change something. It cannot outlive the connection, even to wait for a review."""
         self._ending: Frame | None = None
         self._ids = itertools.count(1)
-        self._inboxes: weakref.WeakValueDictionary[int, Inbox] = weakref.WeakValueDictionary()
+        self._inboxes: dict[int, Inbox] = {}
         self._received = bytearray()
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._socket, selectors.EVENT_READ)
@@ -65,12 +65,15 @@ class Connection:
         cause = self._ending.text or "It has crashed, or was closed or restarted."
         return f"The connection to {name} was lost while the script was running. {cause}"
 
-    def open_inbox(self) -> tuple[int, Inbox]:
-        """A new request's number, and where its answers go for as long as somebody keeps that."""
+    def open_inbox(self, inbox: Inbox) -> int:
+        """A new request's number. Its frames go to `inbox`, up to its answer."""
         with self._sorting:
             id_ = next(self._ids)
-            inbox = self._inboxes[id_] = Inbox([self._ending] if self._ending else [])
-        return id_, inbox
+            if self._ending:
+                inbox.append(self._ending)
+            else:
+                self._inboxes[id_] = inbox
+        return id_
 
     def send(self, frame: Frame) -> None:
         """A failure shows as the end of the connection, once all that the editor sent has been read."""
@@ -101,10 +104,12 @@ class Connection:
         self._received += chunk
         self.silent_seconds = 0
         while frame := Frame.take(self._received):
-            if frame.type in ("closing", "refused"):
-                self._end(frame if frame.type == "closing" else Frame.of("lost", 0, frame.body))
+            kind, id_ = frame.type, frame.header["id"]
+            if kind in ("closing", "refused"):
+                self._end(frame if kind == "closing" else Frame.of("lost", 0, frame.body))
                 return
-            if (inbox := self._inboxes.get(frame.header["id"])) is not None:
+            inbox = self._inboxes.pop(id_, None) if kind in _ANSWERS else self._inboxes.get(id_)
+            if inbox is not None:
                 inbox.append(frame)
 
     def _end(self, ending: Frame) -> None:
@@ -126,7 +131,5 @@ class Connection:
         while not self._over.wait(_HEARTBEAT_SECONDS):
             self.read(0)
             self.silent_seconds += _HEARTBEAT_SECONDS
-            if (
-                not self._sending.locked()
-            ):  # it must go on reading while a long frame is being sent
+            if not self._sending.locked():  # it must go on reading while a long frame is being sent
                 self.send(Frame.of("ping"))

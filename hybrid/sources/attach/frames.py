@@ -1,9 +1,10 @@
 """The editor's messages: four big-endian bytes of length, a JSON object on one line, and a body."""
 
 import base64
-import json
 from io import RawIOBase
 from typing import Any, BinaryIO, NamedTuple
+
+import msgspec
 
 from hybrid.catalog.image import Image
 
@@ -39,8 +40,8 @@ class Frame(NamedTuple):
     def _decode(cls, content: bytes) -> "Frame":
         line, _, body = content.partition(b"\n")
         try:
-            header = json.loads(line.decode())
-        except ValueError:
+            header = msgspec.json.decode(line)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
             header = None
         if not isinstance(header, dict) or "type" not in header or not isinstance(header.get("id"), int):
             raise ConnectionError("it sent a garbled frame")
@@ -60,7 +61,7 @@ class Frame(NamedTuple):
         return Image(base64.b64decode(encoded)) if encoded else None
 
     def encode(self) -> bytes:
-        line = json.dumps(self.header).encode()
+        line = msgspec.json.encode(self.header)
         return b"".join([(len(line) + 1 + len(self.body)).to_bytes(4), line, b"\n", self.body])
 
 

@@ -1,13 +1,12 @@
 """One piece of work for the editor's main thread, and the ways in which it can fail to come back."""
 
-import contextlib
 import math
 import time
 from typing import Any
 
 from hybrid.catalog.context import RunContext
 from hybrid.dispatch.errors import HostError
-from hybrid.sources.attach.connection import Connection
+from hybrid.sources.attach.connection import Connection, Inbox
 from hybrid.sources.attach.frames import Frame
 
 POLL_SECONDS = 0.05
@@ -37,13 +36,15 @@ class Request:
         self._stall_seconds = stall_seconds
         self._run = run
         self._stopping = False
-        self._id, self._inbox = connection.open_inbox()
+        self._inbox = Inbox()
+        self._id = 0
         self._check_at = time.monotonic() + min(_CHECK_SECONDS, stall_seconds)
         self._stalled_at = time.monotonic() + stall_seconds
         self._waits_for_turn = False
 
     def send(self, type_: str, body: bytes = b"", /, **fields: Any) -> None:
         """Send the request itself, or a frame that belongs to it."""
+        self._id = self._id or self.connection.open_inbox(self._inbox)
         self.connection.send(Frame.of(type_, self._id, body, **fields))
 
     def check_at_once(self) -> None:
@@ -67,8 +68,10 @@ class Request:
 
     def _wait(self, withdraw_at: float) -> Frame:
         while True:
-            # The time that another client's script takes is not this one's doing.
-            with self._run.clock_paused() if self._run and self._waits_for_turn else contextlib.nullcontext():
+            if self._run and self._waits_for_turn:
+                with self._run.clock_paused():  # the time that another client takes is not this one's doing
+                    self.connection.read(POLL_SECONDS, self._inbox)
+            else:
                 self.connection.read(POLL_SECONDS, self._inbox)
             while self._inbox:
                 match (frame := self._inbox.popleft()).type:

@@ -12,6 +12,7 @@ const MOST_STRANGER_BYTES := 1024
 const MOST_FRAME_BYTES := 64 << 20
 const LONGEST_GREETING_MSEC := 5000
 const LONGEST_SILENCE_MSEC := 30_000
+const SHORT_FRAME_BYTES := 1 << 10
 const CHUNK_BYTES := 1 << 20
 
 var trusted := false
@@ -40,7 +41,7 @@ func _init(peer: StreamPeerTCP) -> void:
 func receive() -> Dictionary:
 	if _outgoing:
 		_flush()
-	var frame := _cut_frame()
+	var frame := _cut_frame() if _incoming else {}
 	while frame.is_empty() and not gone and _read():
 		frame = _cut_frame()
 	return frame
@@ -82,18 +83,16 @@ func drop() -> void:
 
 
 func _read() -> bool:
-	_peer.poll()
-	if _peer.get_status() != StreamPeerTCP.STATUS_CONNECTED:
-		drop()
-		return false
-	var available := _peer.get_available_bytes()
-	if available > 0:
-		_incoming.append_array(_peer.get_partial_data(mini(available, CHUNK_BYTES))[1])
+	var outcome := _peer.get_partial_data(CHUNK_BYTES if _incoming else SHORT_FRAME_BYTES)
+	var bytes: PackedByteArray = outcome[1]
+	if bytes:
+		_incoming.append_array(bytes)
 		if trusted:
 			_deadline = Time.get_ticks_msec() + LONGEST_SILENCE_MSEC
-	elif Time.get_ticks_msec() > _deadline:
+		return true
+	if outcome[0] != OK or Time.get_ticks_msec() > _deadline:
 		drop()
-	return available > 0
+	return false
 
 
 func _cut_frame() -> Dictionary:
