@@ -13,15 +13,19 @@ from referencing.exceptions import Unresolvable
 
 from hybrid.catalog.dialects import modernise
 from hybrid.catalog.schema import Schema
+from hybrid.dispatch.arguments.plain import surely_fits
 
 
 class SchemaCheck:
     def __init__(self, schema: Schema) -> None:
         # With an empty registry, a `$ref` to an address is never fetched.
         self._checker = _Checker(modernise(schema), registry=Registry())
+        self._surely_fits = surely_fits(self._checker.schema)
 
     def faults(self, arguments: object) -> Iterator[tuple[Iterable[str | int], str]]:
         """The place and the wording of each."""
+        if self._surely_fits(arguments):
+            return iter(())
         errors: list[ValidationError] = []
         # With these the schema is at fault, not the call, so the tool must judge.
         with contextlib.suppress(Unresolvable, re.error):
