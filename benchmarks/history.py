@@ -1,16 +1,19 @@
 """What the history costs with 10,000 runs stored."""
 
 import contextlib
+import functools
+import json
 import subprocess
 import sys
 import tempfile
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from benchmarks.timing import medians
+from benchmarks.timing import medians, medians_of_turns, seconds_of
 from hybrid import Editor, Executor, History
 from hybrid.history.store import FILE_NAME, Store
 
@@ -50,6 +53,20 @@ def _project(runs: int) -> Iterator[Path]:
         yield project
 
 
+@contextlib.contextmanager
+def _page(project: Path, *flags: str) -> Iterator[Callable[[str], Any]]:
+    """Gives a function that reads a path of `hybrid review`."""
+    command = [*HYBRID, "review", "--no-browser", "--project", str(project), *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        assert server.stdout
+        link = server.stdout.readline().strip()
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            yield lambda path: direct.open(link + path).read()
+        finally:
+            server.kill()
+
+
 def recording() -> dict[str, float]:
     """The mean time of the script, so that the store's occasional flush to disk counts too."""
     totals, rounds = {"recorded": 0.0, "unrecorded": 0.0}, 300
@@ -70,16 +87,9 @@ def opening() -> dict[str, float]:
         subprocess.run([*HYBRID, "log", "--project", project], check=True, capture_output=True)
 
     def page(project: Path, newest: int) -> None:
-        command = [*HYBRID, "review", "--no-browser", "--project", str(project)]
-        with subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-        ) as server:
-            assert server.stdout
-            link = server.stdout.readline().strip()
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with _page(project) as get:
             for path in ("", "state", f"runs/{newest}"):
-                direct.open(link + path).read()
-            server.kill()
+                get(path)
 
     with _project(STORED_RUNS) as full, _project(1) as small:
         contenders = {
@@ -89,3 +99,37 @@ def opening() -> dict[str, float]:
             "page, one run": lambda: page(small, 1),
         }
         return medians(7, contenders)
+
+
+def looking_back() -> dict[str, dict[int, float]]:
+    """Two searches on the page, and the first picture of the oldest run, by the number of runs."""
+    with contextlib.ExitStack() as stack:
+        turns = {}
+        for runs in (100, STORED_RUNS):
+            project = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            with _executor(project) as (executor, editor):
+                assert executor.run(f'{SCRIPT}place_object("well", [9, 0, -5], name="Sundial")').ok
+                for n in range(1, runs):
+                    assert executor.run(f'move_objects(["o{n % 200 + 1}"], [0.01, 0, 0])').ok
+                editor.save(project / "level.glb")
+            get = stack.enter_context(_page(project, "--scene", str(project / "level.glb")))
+            store = stack.enter_context(contextlib.closing(Store(project / ".hybrid" / FILE_NAME)))
+            turns |= {
+                f"rare word/{runs}": functools.partial(_search, get, "sundial", 1),
+                f"common word/{runs}": functools.partial(_search, get, "tree", 50),
+                f"picture/{runs}": functools.partial(_first_picture, get, store),
+            }
+        times = medians_of_turns(9, turns)
+    works = ("rare word", "common word", "picture")
+    return {work: {runs: times[f"{work}/{runs}"] for runs in (100, STORED_RUNS)} for work in works}
+
+
+def _search(get: Callable[[str], Any], word: str, hits: int) -> float:
+    assert len(json.loads(get(f"state?search={word}"))["runs"]) == hits
+    return seconds_of(lambda: get(f"state?search={word}"))
+
+
+def _first_picture(get: Callable[[str], Any], store: Store) -> float:
+    with store.database.transaction(write=True) as sql:
+        sql.execute("DELETE FROM parts WHERE run = 1 AND name LIKE 'picture %'")
+    return seconds_of(lambda: get(json.loads(get("runs/1/pictures"))["drawn"][0][1]))

@@ -59,14 +59,16 @@ class Model:
         self.heard = []
         """All that the server has sent for the model to see."""
 
-    def start(self, code):
+    def start(self, code, language="python"):
         """A future of the result's text."""
 
         async def progress(_done, _total, message):
             self.heard.append(message or "")
 
         async def run():
-            result = await self._client.call_tool("run_python", {"code": code}, progress_callback=progress)
+            result = await self._client.call_tool(
+                f"run_{language}", {"code": code}, progress_callback=progress
+            )
             self.heard.append(result.model_dump_json())
             return result.content[0].text
 
@@ -82,7 +84,7 @@ class Project:
     def __init__(self, folder):
         self.folder, self.scene = folder, folder / "level.glb"
         self.store = Store(folder / ".hybrid" / FILE_NAME)
-        self.stderr = folder / "stderr.log"
+        self.stderr = folder.parent / "stderr.log"
         self._opened = folder.parent / "opened links"
         note = f"import sys; print(sys.argv[1], file=open({str(self._opened)!r}, 'a'))"
         (browser := folder.parent / "browser.py").write_text(note, encoding="utf-8")

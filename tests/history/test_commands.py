@@ -56,7 +56,7 @@ def test_show_has_the_script_the_changes_the_calls_and_the_picture(project, tmp_
     text = project.hybrid("show", 1, "--picture", tmp_path / "a.png").stdout
     assert "Run 1: Build a farm" in text and "+ barn" in text and "line 3: place_object(" in text
     picture = Image.open(io.BytesIO((tmp_path / "a.png").read_bytes()))
-    before, after = (picture.crop((x, 0, x + 800, 560)) for x in (0, 800))
+    before, after = (picture.crop((x, 0, x + 640, 400)) for x in (0, 640))
     assert len(after.getcolors(10**6)) > len(before.getcolors(10**6))
 
 

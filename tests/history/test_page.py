@@ -1,7 +1,10 @@
 """The page in a real browser, behind a real `hybrid serve` whose client cannot put questions."""
 
+import contextlib
 import re
 
+import psutil
+import pytest
 from playwright.sync_api import expect
 
 from tests.history.conftest import button, eventually
@@ -83,6 +86,23 @@ def test_hybrid_review_answers_another_process_and_sees_a_question_withdrawn(pro
         assert "cancelled before the user had answered" in result.result()
         assert list(project.objects()) == ["well"]
     assert project.opened_links() == []
+
+
+@pytest.mark.parametrize("own_page", [True, False])
+def test_the_question_of_a_killed_server_is_withdrawn(project, page, own_page):
+    with contextlib.ExitStack() as stack:
+        if not own_page:
+            page.goto(stack.enter_context(project.reviewing()))
+            expect(page.locator("#connection")).to_have_text("Live")
+        stack.enter_context(project.serving("--review")).start(WELL)
+        if own_page:
+            page.goto(*eventually(project.opened_links))
+        expect(button(page, "Approve")).to_be_enabled()
+        (server,) = (child for child in psutil.Process().children() if "serve" in child.cmdline())
+        server.kill()
+        expect(page.locator(".decision")).to_contain_text(re.compile("withdrawn.*Hybrid.*stopped"))
+        expect(button(page, "Approve")).to_be_hidden()
+        expect(page.locator(".item.waiting")).to_have_count(0)
 
 
 def test_build_edit_and_revert_across_three_restarts(project, page):

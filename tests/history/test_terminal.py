@@ -1,11 +1,16 @@
 """`--review` and `--ask` in a terminal."""
 
+import os
+import select
+import subprocess
+
 import pytest
 
 from hybrid.dispatch.questions import Answer
 from hybrid.history.askers import typed_answer
 from hybrid.history.inbox import Inbox
-from tests.history.conftest import eventually
+from tests.history.conftest import HYBRID, eventually
+from tests.world import WAIT
 
 WELL = 'place_object("well", [0, 0, 0])'
 
@@ -54,3 +59,30 @@ def test_the_question_of_a_killed_process_no_longer_waits(project):
     with project.running(WELL, "--ask", "place_*"):
         eventually(inbox.waiting)
     assert inbox.waiting() == [] and project.objects() == {}
+
+
+def test_what_was_typed_for_no_question_or_for_another_is_no_answer(project):
+    keyboard, terminal = pytest.importorskip("pty").openpty()
+    project.use_own_tools()
+    (script := project.folder / "two.py").write_text('send("a"); send("b")')
+    command = [*HYBRID, "run", script, "--ask", "send", "--project", project.folder]
+
+    def read_until(words, seen=b""):
+        while words not in seen:
+            assert select.select([keyboard], [], [], 3 * WAIT)[0], seen
+            seen += os.read(keyboard, 4096)
+
+    os.write(keyboard, b"y\n")
+    with subprocess.Popen(command, stdin=terminal, stderr=terminal, stdout=subprocess.PIPE) as process:
+        try:
+            read_until(b'send(text="a")')
+            (first,) = (inbox := Inbox(project.store)).waiting()
+            inbox.answer(first, Answer(True))
+            read_until(b'send(text="b")')
+            os.write(keyboard, b"y\n")
+            read_until(b"This is a new question")
+            assert project.sent() == ["a"]
+        finally:
+            process.kill()
+            os.close(keyboard)
+            os.close(terminal)
