@@ -88,7 +88,15 @@ def _wants_editor(options: SourceOptions) -> bool:
 def _attach(options: SourceOptions, folder: Path, wait: bool) -> Source:
     waits = {"reload_seconds": options.reload_seconds, "stall_seconds": options.stall_seconds}
     given = {name: seconds for name, seconds in waits.items() if seconds is not None}
-    return hybrid.AttachedEditor(folder, launch=options.launch, wait=wait, **given)
+    return hybrid.AttachedEditor(
+        folder,
+        launch=options.launch,
+        wait=wait,
+        keep_open=options.keep_open,
+        autosave=options.autosave,
+        protected=[options.scripts] if options.scripts else [],
+        **given,
+    )
 
 
 def _open_servers(options: SourceOptions, config: Path, wait: bool) -> Source:

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from hybrid import AttachedEditor, Executor, Limits, Registry
-from tests.godot.editors import GodotEditor, find_godot, make_project
+from tests.godot.editors import GodotEditor, files_of, find_godot, make_project, put_back
 from tests.support import ROOT, require
 
 KIT = ROOT.parent / "shared" / "data" / "platformer-kit"
@@ -35,7 +35,22 @@ def godot(_lasting_editor):
     start = len(editor.log)
     yield editor
     errors = [line for line in editor.log[start:].splitlines() if "ERROR" in line]
-    assert [line for line in errors if not any(part in line for part in editor.expected_errors)] == []
+    unexpected = [line for line in errors if not any(part in line for part in editor.expected_errors)]
+    assert not unexpected, "\n".join(unexpected[:10])
+
+
+@pytest.fixture
+def before(godot, attach):
+    """The project's files as the test finds them. They are put back afterwards."""
+    executor = attach(godot)
+    executor.run("get_editor_state()")
+    files = files_of(godot.project)
+    yield files
+    if godot.process.poll() is None:
+        godot.user("await user.close_all()")
+    put_back(godot.project, files)
+    if godot.process.poll() is None:
+        executor.run("get_editor_state()")
 
 
 @pytest.fixture

@@ -45,6 +45,33 @@ def difference(before, after):
     return "".join(difflib.unified_diff(before.splitlines(True), after.splitlines(True)))
 
 
+def files_of(project):
+    """Each of the project's own files with its bytes, and each folder with None."""
+    found = {}
+    for folder, folders, names in os.walk(project):
+        top = Path(folder).relative_to(project)
+        folders[:] = [name for name in folders if name not in (".godot", ".hybrid", ".git")]
+        found |= {(top / name).as_posix(): None for name in folders}
+        own = [name for name in names if name not in (".log", ".answer")]
+        found |= {(top / name).as_posix(): Path(folder, name).read_bytes() for name in own}
+    return found
+
+
+def changed_files(project, before):
+    now = files_of(project)
+    return sorted(path for path in now | before if now.get(path, False) != before.get(path, False))
+
+
+def put_back(project, before):
+    for path in reversed(changed_files(project, before)):
+        file = project / path
+        if path not in before:
+            file.unlink() if file.is_symlink() or file.is_file() else file.rmdir()
+        elif before[path] is not None:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(before[path])
+
+
 class GodotEditor:
     def __init__(self, project, *, display=False, environment=None):
         self.project = project
@@ -66,8 +93,9 @@ class GodotEditor:
                 stdout=log,
                 stderr=log,
                 env=os.environ | self._environment,
+                restore_signals=False,  # so a write past a limit on file sizes fails, as on a full disk
             )
-        broken = "Failed to load script \"res://addons/hybrid/"
+        broken = 'Failed to load script "res://addons/hybrid/'
         wait_until(
             lambda: endpoint.exists() or self.process.poll() is not None or broken in self.log[start:],
             "the plug-in",
@@ -102,6 +130,14 @@ class GodotEditor:
         outcome = json.loads(answer.read_bytes())
         assert "value" in outcome, self.log[-2000:]
         return outcome["value"]
+
+    def choose(self, item):
+        """Chooses Undo or Redo, and waits until the editor has followed."""
+        self.user(f"""
+            user.choose("{item}")
+            while load("res://addons/hybrid/undo/action.gd").busy:
+                await user.get_tree().process_frame
+        """)
 
     def saved(self):
         """Saves the open scene as the user would, and returns the file's text."""

@@ -83,25 +83,16 @@ def test_install_and_launch_as_a_user_types_them(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it draws on a virtual screen")
-def test_the_example_is_drawn_and_a_review_shows_before_and_after(tmp_path, attach):
+def test_the_example_is_drawn(tmp_path, attach):
     require(find_godot() and shutil.which("xvfb-run"), "Godot with Xvfb")
     shutil.copytree(shared_data("platformer-kit"), make_project(tmp_path) / "kit")
-    godot, pending = GodotEditor(tmp_path, display=True).start(), []
+    godot = GodotEditor(tmp_path, display=True).start()
     try:
         result = attach(godot).run((ROOT / "examples/godot/sky_islands.py").read_text(encoding="utf-8"))
         assert result.ok, result.text
-        flat = "create_scene('res://flat.tscn', 'Node2D')\n"
-        flat += "create_node('ColorRect', properties={'color': '#ff0000', 'size': [80, 40]}); capture_view()"
-        (red,) = attach(godot).run(flat).images
-        executor = attach(godot, review=pending.append)
-        executor.run("open_scene('res://sky_islands.tscn'); delete_nodes(['Islands'])")
     finally:
         godot.kill()
     assert len(set(picture(result.images[0]).getdata())) > 5000
-    assert picture(red).getpixel((512, 288)) == (255, 0, 0)
-    both = picture(pending[0].preview)
-    before, after = (set(both.crop((left, 0, left + 640, 400)).getdata()) for left in (0, 640))
-    assert len(before) > len(after)
 
 
 def picture(image):

@@ -2,8 +2,6 @@
 
 import pytest
 
-from hybrid import Changes
-
 
 def position(run, path):
     return run(f"get_node({path!r}).properties['position']")
@@ -26,14 +24,12 @@ set_properties('Floor', {'position': [1, 0, 0], 'mesh:size': [1, 1, 1]})
 rename_node('Grid', 'Blocks')
 """
     result = executor.run(code, dry_run=True)
-    assert result.changes == Changes(
-        ["New (crate.tscn)"],
-        ["Floor: BoxMesh, position", "Blocks: name (was Grid)"],
-        ["Hud/Panel/Title (Label)"],
-    )
+    assert result.changes.added == ["New (crate.tscn)"] and result.changes.removed == [
+        "Hud/Panel/Title (Label)"
+    ]
+    assert {entry.name for entry in result.changes.entries if entry.kind == "changed"} == {"Floor", "Blocks"}
     assert result.ok and not godot.user("return user.is_unsaved()")
     godot.assert_saves_as(godot.baseline)
-    assert executor.run("save_scene()", dry_run=True).error.kind == "denied"
 
 
 @pytest.mark.parametrize("ending", ["while True: create_node('Node3D')", "cancel()\nwhile True: pass"])
@@ -139,9 +135,11 @@ def test_a_script_stays_with_its_scene_when_the_user_switches_tabs(godot, execut
 def test_a_failure_rolls_back_every_scene_that_the_script_changed(godot, executor, run):
     code = "delete_nodes(['Floor']); open_scene('res://crate.tscn'); delete_nodes(['Box']); 1 / 0"
     assert executor.run(code).rolled_back
-    assert run("get_node('.').children") == ["Box", "Timer"]
-    run("open_scene('level.tscn')")
+    assert run("get_editor_state().open_scenes") == ["res://level.tscn"]
     godot.assert_saves_as(godot.baseline)
+    run("open_scene('crate.tscn'); open_scene('level.tscn')")
+    assert executor.run(code).rolled_back and run("get_editor_state().scene") == "res://level.tscn"
+    assert run("open_scene('crate.tscn'); get_node('.').children") == ["Box", "Timer"]
 
 
 @pytest.mark.parametrize("ending", ["", "create_node('Node3D')"])
@@ -153,18 +151,28 @@ def test_a_closed_scene_fails_the_script(godot, executor, run, ending):
     godot.assert_saves_as(godot.baseline)
 
 
-def test_a_rollback_after_a_save_leaves_the_scene_marked_as_unsaved(godot, executor):
+def test_a_rollback_takes_back_the_scripts_save_but_not_the_users(godot, executor):
+    level = godot.project / "level.tscn"
     result = executor.run("create_node('Node3D', name='Saved'); save_scene(); 1 / 0")
-    assert [call.tool for call in result.not_undone] == ["save_scene"] and "Its file keeps" in result.text
-    assert '"Saved"' in (godot.project / "level.tscn").read_text() and godot.user("return user.is_unsaved()")
+    assert not result.not_undone and level.read_text() == godot.baseline
+    assert not godot.user("return user.is_unsaved()")
+    result = executor.run(
+        "create_node('Node3D', name='Saved'); "
+        "as_user('EditorInterface.save_scene_as(root.scene_file_path, false)'); 1 / 0"
+    )
+    assert "Its file keeps" in result.text
+    assert '"Saved"' in level.read_text() and godot.user("return user.is_unsaved()")
     godot.assert_saves_as(godot.baseline)
 
 
-def test_a_script_that_ends_by_saving_leaves_the_scene_saved_until_an_undo(godot, run):
+@pytest.mark.parametrize("earlier", ["", "create_node('Node')"])
+def test_an_undo_takes_back_a_save_and_leaves_the_tabs_mark_true(godot, run, earlier):
+    run(earlier)
     run("create_node('Node3D'); save_scene()")
     assert not godot.user("return user.is_unsaved()")
-    godot.user('user.choose("Undo")')
-    assert godot.user("return user.is_unsaved()")
+    godot.choose("Undo")
+    assert (godot.project / "level.tscn").read_text() == godot.baseline
+    assert godot.user("return user.is_unsaved()") == bool(earlier)
 
 
 def test_changes_inside_an_instance_last_and_spare_its_own_file(godot, run):

@@ -16,9 +16,22 @@ static var error := ""
 static var script_error := ""
 static var fault := ""
 
+static var _heard: Variant = null
+
 var _entries: Array[Dictionary] = []
 var _count := 0
 var _lock := Mutex.new()
+
+
+## Calls the action, and returns the errors that Godot logs meanwhile, each with its file, line, text and
+## type.
+static func errors_during(action: Callable) -> Array:
+	var outer: Variant = _heard
+	var errors := []
+	_heard = errors
+	action.call()
+	_heard = outer
+	return errors
 
 
 func entries() -> Array[Dictionary]:
@@ -46,6 +59,8 @@ func _log_error(
 	var place := "%s:%d" % [file, line]
 	_add("warning" if error_type == ERROR_TYPE_WARNING else "error", text, place)
 	if error_type != ERROR_TYPE_WARNING and OS.get_thread_caller_id() == OS.get_main_thread_id():
+		if _heard != null:
+			_heard.append({"file": file, "line": line, "text": text, "type": error_type})
 		error = error if error else text
 		if error_type == ERROR_TYPE_SCRIPT and not script_error:
 			script_error = "%s (%s)" % [text, place]

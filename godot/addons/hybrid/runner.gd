@@ -5,22 +5,29 @@ extends RefCounted
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
+const HyAction := preload("undo/action.gd")
+const HyBuffers := preload("project/buffers.gd")
 const HyDescription := preload("values/description.gd")
+const HyEndpoint := preload("wire/endpoint.gd")
 const HyJson := preload("wire/json.gd")
 const HyLog := preload("log.gd")
 const HyPicture := preload("view/picture.gd")
 const HyProblem := preload("problem.gd")
+const HyRefresh := preload("project/refresh.gd")
 const HyServer := preload("wire/server.gd")
 const HyStatus := preload("status.gd")
+const HyTabs := preload("project/tabs.gd")
 const HyToolbox := preload("tools/toolbox.gd")
 const HyTransaction := preload("undo/transaction.gd")
 
 ## Each but the first is also a request that `_serve` answers.
-const FEATURES: PackedStringArray = ["tools_only", "changes", "describe", "quit"]
+const FEATURES: PackedStringArray = ["tools_only", "describe", "quit"]
 ## The editor gets a frame at least this often.
 const LONGEST_PUMP_USEC := 1_000_000
 ## An editor that Hybrid started with no window ends when it has had no client for this long.
 const LONGEST_ORPHAN_MSEC := 30_000
+## One that is kept for later commands waits longer, and ends only with nothing unsaved.
+const LONGEST_KEPT_MSEC := 600_000
 
 var last_script := ""
 
@@ -30,14 +37,29 @@ var _toolbox: HyToolbox
 var _server: HyServer
 var _pumping := false
 var _needed_at := Time.get_ticks_msec()
+var _is_kept := "--hybrid-kept" in OS.get_cmdline_user_args()
+var _endpoint: String
 var _unattended := "--hybrid-launched" in OS.get_cmdline_user_args() and not HyPicture.possible()
 
 
 func _init(plugin: EditorPlugin) -> void:
 	OS.add_logger(_log)
+	HyTabs.look()
+	plugin.scene_changed.connect(HyTabs.look.unbind(1))
 	_transaction = HyTransaction.new(plugin)
 	_toolbox = HyToolbox.new(_transaction, _log)
-	_server = HyServer.new(_toolbox.announcement().merged({"features": FEATURES}))
+	var features := FEATURES + PackedStringArray(["kept"] if _is_kept else [])
+	_server = HyServer.new(_toolbox.announcement().merged({"features": features}))
+	_endpoint = FileAccess.get_file_as_string(HyEndpoint.PATH) if _server.listening else ""
+
+
+## Has the editor follow the files that were put back as it started.
+func recover(paths: PackedStringArray) -> void:
+	_pumping = true
+	HyProblem.begin()
+	await HyRefresh.catch_up(paths)
+	HyAction.warn_user()
+	_pumping = false
 
 
 func state() -> HyStatus.HyState:
@@ -50,7 +72,7 @@ func state() -> HyStatus.HyState:
 
 ## Does the work that is waiting. With none, it returns at once.
 func pump() -> void:
-	if _pumping:
+	if _pumping or HyAction.busy:
 		return
 	_pumping = true
 	var started := Time.get_ticks_usec()
@@ -60,16 +82,20 @@ func pump() -> void:
 		var goes_on := _server.holder and Time.get_ticks_usec() - started < LONGEST_PUMP_USEC
 		request = _server.linger() if goes_on else {}
 	if _server.holder and _server.holder.gone:
-		_abandon()
+		await _abandon()
+	elif _server.holder:  # before Godot's own scan or the user comes upon a file that the editor does not know
+		HyProblem.begin()
+		await _transaction.files.settle()
 	_pumping = false
 	if _server.connected:
 		_needed_at = Time.get_ticks_msec()
-	elif _unattended and Time.get_ticks_msec() - _needed_at > LONGEST_ORPHAN_MSEC:
+	elif _is_needless():
 		_quit()
 
 
 func close() -> void:
-	_server.close(_abandon())
+	HyProblem.begin()
+	_server.close(_transaction.close())
 	OS.remove_logger(_log)
 
 
@@ -81,16 +107,14 @@ func _serve(request: Dictionary) -> void:
 		"call":
 			_server.holder = request["client"]
 			var arguments: Variant = HyJson.parse(request["body"].get_string_from_utf8())
-			result = await _toolbox.invoke(str(request.get("tool")), arguments, header)
+			result = await _toolbox.invoke(str(request.get("tool")), arguments)
 		"commit":
-			_report(_transaction.commit(), "")
+			_report(await _transaction.commit(), "")
 			if not HyProblem.text:
 				_server.holder = null
 		"rollback":
-			_report(_transaction.rollback(), "rolled back: ")
+			_report(await _transaction.rollback(), "rolled back: ")
 			_server.holder = null
-		"changes":
-			result = _transaction.changes()
 		"describe":
 			result = HyDescription.of(request["body"].get_string_from_utf8())
 		"quit":
@@ -103,14 +127,25 @@ func _serve(request: Dictionary) -> void:
 	_server.answer(result, header)
 
 
-## Rolls back for a client that cannot ask. Returns whether that worked.
-func _abandon() -> bool:
+## Rolls back for a client that cannot ask.
+func _abandon() -> void:
 	HyProblem.begin()
-	_report(_transaction.rollback(), "interrupted and rolled back: ")
+	_report(await _transaction.rollback(), "interrupted and rolled back: ")
 	_server.holder = null
-	for remark: String in HyProblem.notes + PackedStringArray([HyProblem.text] if HyProblem.text else []):
-		push_warning("Hybrid: " + remark)
-	return HyProblem.text.is_empty()
+	HyAction.warn_user()
+
+
+func _is_needless() -> bool:
+	var idle := Time.get_ticks_msec() - _needed_at
+	if not _is_kept:
+		return _unattended and idle > LONGEST_ORPHAN_MSEC
+	var endpoint := FileAccess.get_file_as_string(HyEndpoint.PATH)
+	var is_replaced := endpoint != "" and endpoint != _endpoint  # the user has opened the project
+	if not is_replaced and idle < LONGEST_KEPT_MSEC:
+		return false
+	return (
+		HyBuffers.unsaved().is_empty() and not EditorInterface.get_open_scene_roots().any(HyTabs.is_unsaved)
+	)
 
 
 func _report(summary: String, outcome: String) -> void:

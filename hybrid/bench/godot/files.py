@@ -17,7 +17,7 @@ from hybrid.catalog.registry import Registry
 from hybrid.catalog.source import Source
 from hybrid.catalog.tool import Tool
 from hybrid.dispatch.report import cut
-from hybrid.sources.attach.godot.launcher import _has_display as has_display
+from hybrid.sources.attach.godot.launcher import has_display
 
 _MOST_LINES = 300
 _MOST_CHARS = 40_000

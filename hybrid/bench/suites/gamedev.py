@@ -13,7 +13,7 @@ from hybrid.bench.errors import BenchError
 from hybrid.bench.godot.program import import_project, run_godot
 from hybrid.bench.godot.workshop import Assignment, godot_task, judged
 from hybrid.bench.task import Task
-from hybrid.sources.attach.godot.launcher import _has_display as has_display
+from hybrid.sources.attach.godot.launcher import has_display
 
 _CONFIG = "task_config.json"
 _TESTS = ("scripts/test.gd", "scripts/test.gd.uid", "scenes/test.tscn")

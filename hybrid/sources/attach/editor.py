@@ -22,6 +22,7 @@ from hybrid.sources.attach.godot.installation import PROJECT_FILE
 from hybrid.sources.attach.godot.launcher import Launcher
 from hybrid.sources.attach.godot.parts import parts
 from hybrid.sources.attach.godot.scenes.source import Reverting
+from hybrid.sources.attach.godot.transaction import GodotLink
 from hybrid.sources.attach.handshake import Announcement
 from hybrid.sources.attach.link import Link
 from hybrid.sources.attach.request import Request
@@ -40,7 +41,10 @@ class AttachedEditor(Source):
         project_dir: The project's folder.
         reload_seconds: How long to wait for an editor that is starting or reloading.
         stall_seconds: How long to wait for a main thread that has stopped pumping.
-        launch: Start Godot if the project is not open in it, and end that Godot at `close`.
+        launch: Start Godot if the project is not open in it, and end it at `close`. It implies `autosave`.
+        keep_open: Leave a launched Godot running for later programs. It ends after ten minutes without one.
+        autosave: Each commit saves the changed Godot scenes that held no unsaved work of the user's.
+        protected: Files and folders in a Godot project that scripts may not change or add to.
         wait: If false, a missing editor is no error. Its tools join the registry when it turns up.
     """
 
@@ -52,16 +56,22 @@ class AttachedEditor(Source):
         stall_seconds: float = 10,
         launch: bool = False,
         wait: bool = True,
+        keep_open: bool = False,
+        autosave: bool = False,
+        protected: Iterable[str | os.PathLike[str]] = (),
     ) -> None:
         if not (reload_seconds >= 0 and 0 < stall_seconds < float("inf")):
             raise ValueError("reload_seconds must not be negative, and stall_seconds must be a time above 0")
         folder = Path(project_dir).expanduser().absolute()
         if not folder.is_dir():
             raise NotADirectoryError(f"Cannot attach to an editor in {folder}: there is no such folder.")
-        self._finder = Finder(folder, reload_seconds, Launcher(folder) if launch else None)
+        self._finder = Finder(folder, reload_seconds, Launcher(folder, keep_open) if launch else None)
         self._stall_seconds = stall_seconds
         self._link = Link(folder, self._finder, stall_seconds)
-        self._parts = parts(self._link) if (folder / PROJECT_FILE).is_file() else []
+        self._parts: list[Source] = []
+        if (folder / PROJECT_FILE).is_file():
+            self._link = GodotLink(folder, self._finder, stall_seconds, autosave or launch, protected)
+            self._parts = parts(self._link)
         self._listed: tuple[Announcement, list[Tool]] | None = None
         try:
             (self._finder.wait_for_first if wait else self._finder.search_in_background)()

@@ -6,9 +6,11 @@ import time
 from pathlib import Path
 
 from hybrid.catalog.context import RunContext
+from hybrid.changes.journal import recover
 from hybrid.csharp.sdk.cache import announce
 from hybrid.dispatch.errors import HostError
 from hybrid.sources.attach.connection import Connection
+from hybrid.sources.attach.godot.disk import is_importing
 from hybrid.sources.attach.godot.launcher import Launcher, advice
 from hybrid.sources.attach.handshake import ENDPOINT_FILE, IncompatibleError
 from hybrid.sources.attach.request import POLL_SECONDS
@@ -16,6 +18,7 @@ from hybrid.sources.attach.request import POLL_SECONDS
 _BRIEF_SECONDS = 2
 _LAUNCH_SECONDS = 600  # the first start imports every asset
 _SEARCH_SECONDS = 0.5
+_IMPORTING = "Godot is still reading and importing the project's files"
 
 
 class Finder:
@@ -28,6 +31,7 @@ class Finder:
         self._connecting = threading.Lock()
         self._closed = threading.Event()
         self._patience: tuple[RunContext, float] | None = None
+        self._told_of_import = 0.0
         self._cause = "it has not answered yet"
 
     @property
@@ -40,11 +44,13 @@ class Finder:
         """Why no editor has been found."""
         problem = f"Cannot attach to an editor in {self._project_dir}: {self._cause}."
         hint = advice(self._project_dir) or "The project must be open in an editor that runs Hybrid's runner."
-        return problem if self._launcher else f"{problem} {hint}"
+        return problem if self._launcher or self._cause == _IMPORTING else f"{problem} {hint}"
 
     def wait_for_first(self) -> None:
         """Raises OSError if no editor turns up."""
         started = time.monotonic()
+        if said := recover(self._project_dir):
+            announce(said)
         try:
             try:
                 self._connect(started + min(_BRIEF_SECONDS, self._wait_seconds), None)
@@ -85,7 +91,20 @@ class Finder:
         if not self._launcher:
             until = min(until, self.found.ended_at + self._wait_seconds) if self.found else 0
         with contextlib.suppress(OSError, HostError):
-            self._connect(until, run)
+            self._connect(until, run, waits_for_import=run is not None)
+
+    def wait_for_import(self, run: RunContext | None) -> bool:
+        """Returns whether Godot was importing. It takes no call meanwhile."""
+        started = time.monotonic()
+        while is_importing(self._project_dir) and time.monotonic() - started < _LAUNCH_SECONDS:
+            if time.monotonic() - max(started, self._told_of_import) > _BRIEF_SECONDS:
+                if self._told_of_import < started:
+                    (run.note if run else announce)(f"{_IMPORTING}, so Hybrid waits for that.")
+                if run:
+                    run.progress(_IMPORTING)
+                self._told_of_import = time.monotonic()
+            (run.sleep if run else time.sleep)(POLL_SECONDS)
+        return POLL_SECONDS <= time.monotonic() - started < _LAUNCH_SECONDS
 
     def connection(self, run: RunContext) -> Connection:
         """A live connection. Raises HostError, or Stopped if the run is stopped while it waits."""
@@ -116,12 +135,16 @@ class Finder:
             self._patience = run, time.monotonic() + self._wait_seconds
         return self._patience[1]
 
-    def _connect(self, until: float, run: RunContext | None) -> None:
+    def _connect(self, until: float, run: RunContext | None, waits_for_import: bool = True) -> None:
         while True:
             try:
                 return self._try(launch=until > 0)
             except OSError as error:
-                if time.monotonic() >= until or isinstance(error, IncompatibleError):
+                if isinstance(error, IncompatibleError):
+                    raise
+                if waits_for_import and self._wait_seconds and self.wait_for_import(run):
+                    until = max(until, time.monotonic() + _BRIEF_SECONDS)
+                if time.monotonic() >= until:
                     raise
             (run.sleep if run else time.sleep)(POLL_SECONDS)
 
@@ -134,7 +157,7 @@ class Finder:
             try:
                 self.found, self._patience = self._open(self._launcher if launch else None), None
             except OSError as error:
-                self._cause = str(error)
+                self._cause = _IMPORTING if is_importing(self._project_dir) else str(error)
                 raise
             if self._launcher:
                 self._launcher.connected()
@@ -143,6 +166,6 @@ class Finder:
         try:
             return Connection(self._project_dir)
         except OSError as error:
-            if launcher and not isinstance(error, IncompatibleError):
+            if launcher and not isinstance(error, IncompatibleError) and not is_importing(self._project_dir):
                 launcher.keep_running()
             raise

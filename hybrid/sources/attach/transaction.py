@@ -46,8 +46,11 @@ class EditorTransaction(Transaction):
         while True:
             changed = self._changed
             connection = self._used if self._used and changed else self._finder.connection(run)
-            self._used, self._changed = connection, changed or changes
+            is_new, self._used = connection is not self._used, connection
             try:
+                if is_new:
+                    self._start(connection)
+                self._changed = changed or changes
                 return perform(Request(connection, self._stall_seconds, run))
             except NotStartedError as error:
                 self._changed = changed
@@ -99,11 +102,22 @@ class EditorTransaction(Transaction):
         if self.ran_snippet and not self._finder.latest.announcement.undoes:
             raise HostError("the editor has no undo.")
 
+    @property
+    def _can_inquire(self) -> bool:
+        return self._used is not None and not self._used.ending and not self._hindered
+
+    def _start(self, connection: Connection) -> None:
+        """Called ahead of the run's first request to that editor."""
+
+    def _free(self, request: Request, how: str) -> None:
+        """Lets other clients have the editor, after a run that has changed nothing."""
+        request.send("rollback")
+
     def _inquire(self, feature: str) -> Frame | None:
         connection = self._used
         if not (connection and feature in connection.announcement.features and self._changed):
             return None
-        if connection.ending or self._hindered:
+        if not self._can_inquire:
             return None
         request = Request(connection, self._stall_seconds)
         request.send(feature)
@@ -116,7 +130,7 @@ class EditorTransaction(Transaction):
             return
         request = Request(self._used, self._stall_seconds)
         if not self._changed:
-            request.send("rollback")  # this only frees the editor for other clients
+            self._free(request, how)
             return
         request.send(how)
         if self._hindered:

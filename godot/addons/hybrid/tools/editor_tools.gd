@@ -1,6 +1,6 @@
 @tool
 extends "group.gd"
-## The editor itself: its state, its selection, its log, and pictures.
+## The editor itself: its state, its selection and its log.
 
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
@@ -34,18 +34,11 @@ func _declare() -> void:
 	tool.takes("level", "The least that counts.", {"enum": LEVELS}).takes("limit", "", {"minimum": 1})
 	tool.takes("after", "Only entries with a higher number.").returns(list_of(entry))
 
-	tool = _offer(capture_view, READ, "Draw the open scene, 3D or 2D, and show the picture to you.")
-	tool.takes("view", "A 2D scene has only one.", {"enum": ["perspective", "top"]})
-	tool.takes("focus", "Frame these nodes. By default, the whole scene.")
-	tool.takes("camera", "Look through this Camera3D instead.")
-	for side: String in ["width", "height"]:
-		tool.takes(side, "", {"minimum": 16, "maximum": 4096})
-
 
 func get_editor_state() -> Dictionary:
 	var root := _transaction.scene() if EditorInterface.get_edited_scene_root() else null
 	var main_scene := ResourceUID.ensure_path(ProjectSettings.get_setting("application/run/main_scene"))
-	var selected := EditorInterface.get_selection().get_selected_nodes() if root else []
+	var selected := EditorInterface.get_selection().get_selected_nodes()
 	var classes := ProjectSettings.get_global_class_list()
 	return {
 		"version": Engine.get_version_info()["string"],
@@ -75,15 +68,3 @@ func read_log(level := "warning", after := 0, limit := 50) -> Array:
 		return entry["number"] > after and LEVELS.find(entry["level"]) >= LEVELS.find(level)
 	var entries := _log.entries().filter(counts)
 	return entries.slice(maxi(entries.size() - limit, 0))
-
-
-func capture_view(
-	view := "perspective", focus := PackedStringArray(), camera := "", width := 1024, height := 576
-) -> Variant:
-	if not HyPicture.possible():
-		return HyProblem.report("Godot is running with no display, so it cannot draw.")
-	var nodes := HyNodes.find_all(_transaction.scene(), focus if focus else PackedStringArray(["."]))
-	var lens := _node(camera, "Camera3D") as Camera3D if camera else null
-	if HyProblem.text:
-		return null
-	return await HyPicture.capture(_transaction.scene(), nodes, lens, view == "top", Vector2i(width, height))

@@ -5,7 +5,10 @@ extends "group.gd"
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
+const HyDisk := preload("../project/disk.gd")
 const HyGeometry := preload("../view/geometry.gd")
+const HyMover := preload("../project/mover.gd")
+const HyTabs := preload("../project/tabs.gd")
 
 const MOST_READ_BYTES := 1 << 20
 
@@ -25,10 +28,15 @@ func _declare() -> void:
 	tool = _offer(get_model_info, READ, "Measure a model or a scene file without placing it.")
 	tool.returns(record("ModelInfo", fields))
 
-	_offer(read_file, READ, "Read a text file of the project, such as a script.").returns(TEXT)
-	_offer(write_file, IRREVERSIBLE, "Write a text file, such as a script or a shader. GDScript is checked.")
+	_offer(read_file, READ, "Read a text file of the project, such as a script.").only_on_disk().returns(TEXT)
+	var description := "Write a text file, such as a script or a shader. Errors are checked as the script ends."
+	_offer(write_file, UNDOABLE, description).only_on_disk().writes()
+	tool = _offer(edit_file, UNDOABLE, "Replace one exact piece of a text file.").only_on_disk().writes()
+	tool.takes("old", "It must occur exactly once.")
+	_offer(delete_file, UNDOABLE, "Delete a file.").writes()
+	_offer(move_file, UNDOABLE, "Move or rename a file, and correct the files that name it.").writes()
 
-	tool = _offer(save_resource, IRREVERSIBLE, "Write a resource file (.tres), such as a material to share.")
+	tool = _offer(save_resource, UNDOABLE, "Write a resource file (.tres), such as a material to share.")
 	tool.takes("resource", 'Such as {"type": "StandardMaterial3D", "albedo_color": "red"}.')
 
 
@@ -68,34 +76,57 @@ func read_file(path: String) -> Variant:
 		return null
 	if FileAccess.get_size(file) > MOST_READ_BYTES:
 		return HyProblem.report("%s is larger than %s." % [file, String.humanize_size(MOST_READ_BYTES)])
-	var bytes := FileAccess.get_file_as_bytes(file)
-	return HyProblem.report("%s is not text." % file) if 0 in bytes else bytes.get_string_from_utf8()
+	return _text(file)
 
 
 func write_file(path: String, text: String, overwrite := false) -> void:
-	await _next_frame()
-	var file := HyFiles.writable(path, [], overwrite)
-	if file in EditorInterface.get_open_scenes() or file == "res://project.godot":
-		HyProblem.report("The editor has %s open, and would write over it." % file)
-	var scripts := EditorInterface.get_script_editor().get_open_scripts()
-	if scripts.any(func(script: Script) -> bool: return script.resource_path == file):
-		HyProblem.report("%s is open in a tab of Godot, which would write over it. Close the tab." % file)
-	if HyProblem.text:
-		return
-	var old := FileAccess.get_file_as_string(file) if FileAccess.file_exists(file) else ""
-	var stream := FileAccess.open(file, FileAccess.WRITE)
-	if stream == null or not stream.store_string(text):
-		HyProblem.report("%s cannot be written." % file)
-		return
-	stream.close()
-	await HyFiles.announce(file)
-	if file.get_extension() == "gd":
-		_reload_script(file, text)
-		if HyProblem.text and old:
-			FileAccess.open(file, FileAccess.WRITE).store_string(old)
-			_reload_script(file, old)
-	elif ResourceLoader.has_cached(file):
-		ResourceLoader.load(file, "", ResourceLoader.CACHE_MODE_REPLACE)
+	var file := HyFiles.target(path, [], overwrite)
+	if file:
+		_transaction.files.compose(file, text.to_utf8_buffer())
+
+
+func edit_file(path: String, old: String, new: String) -> void:
+	var file := HyFiles.existing(path)
+	var text := _text(file) if file else ""
+	if "\r\n" in text and "\r" not in old + new and (old not in text or "\n" not in old):
+		old = old.replace("\n", "\r\n")
+		new = new.replace("\n", "\r\n")
+	var count := text.count(old) if old else 0
+	if count == 0:
+		var line := HyProblem.likely(old.strip_edges().get_slice("\n", 0), Array(text.split("\n")))
+		HyProblem.report(
+			(
+				"%s does not hold that text.%s"
+				% [file, " The nearest line is %s." % JSON.stringify(line) if line else ""]
+			)
+		)
+	elif count > 1:
+		HyProblem.report("%s holds that text %d times. Give more of it." % [file, count])
+	var content: Variant = HyDisk.read(file)
+	if not HyProblem.text and HyDisk.like(content, text) != content:
+		HyProblem.report("%s is not UTF-8, so an edit would damage the rest of it." % file)
+	if not HyProblem.text:
+		_transaction.files.compose(file, HyDisk.like(content, text.replace(old, new)))
+
+
+func delete_file(path: String) -> void:
+	var file := _own_file(path)
+	var contents := {}
+	for ending: String in ["", ".uid", ".import"]:
+		if FileAccess.file_exists(file + ending):
+			contents[file + ending] = null
+	if file:
+		_transaction.files.write(contents)
+
+
+func move_file(path: String, to: String) -> void:
+	var file := _own_file(path)
+	var target := HyFiles.target(to, [file.get_extension()], false) if file else ""
+	var contents := HyMover.plan(_transaction.files, file, target) if target else {}
+	var was_in_front := HyTabs.front() == file
+	if not HyProblem.text and _transaction.files.write(contents) and was_in_front:
+		await _transaction.files.settle()
+		await _transaction.open(target)
 
 
 func save_resource(path: String, resource: Dictionary, overwrite := false) -> void:
@@ -103,19 +134,21 @@ func save_resource(path: String, resource: Dictionary, overwrite := false) -> vo
 	var made: Resource = HyWriter.new(EditorInterface.get_edited_scene_root()).decode(
 		resource, info, "resource"
 	)
-	var file := HyFiles.writable(path, ["tres", "res"], overwrite) if made else ""
-	if not file or ResourceSaver.save(made, file) != OK:
-		HyProblem.report("%s cannot be written." % file)
-		return
-	if ResourceLoader.has_cached(file):
-		ResourceLoader.load(file, "", ResourceLoader.CACHE_MODE_REPLACE)
-	await HyFiles.announce(file)
+	var file := HyFiles.target(path, ["tres", "res"], overwrite) if made else ""
+	if file:
+		_transaction.files.save(made, file)
 
 
-static func _reload_script(file: String, text: String) -> void:
-	var script := ResourceLoader.load(file) as GDScript
-	HyLog.script_error = ""
-	if script:
-		script.source_code = text
-	if script == null or script.reload(true) != OK:
-		HyProblem.report("%s has an error. %s" % [file, HyLog.script_error])
+func _text(file: String) -> String:
+	var content: Variant = _transaction.files.read(file)
+	if content and 0 in content:
+		HyProblem.report("%s is not text." % file)
+	return HyDisk.text_of(content)
+
+
+## Following a link would remove the file behind it, and leave the link.
+static func _own_file(path: String) -> String:
+	var file := HyFiles.existing(path)
+	if file and not path.begins_with("uid://") and DirAccess.open("res://").is_link(path):
+		HyProblem.report("'%s' is a link to %s, and scripts cannot move or delete links." % [path, file])
+	return "" if HyProblem.text else file

@@ -29,6 +29,9 @@ var handler: Callable
 ## The tool's entry in the announcement.
 var spec: Dictionary
 
+## Whether it can do without the editor catching up with the files that the script has written.
+var is_only_on_disk := false
+
 var _types: Dictionary[String, int] = {}
 var _defaults := {}
 
@@ -80,6 +83,17 @@ func pin() -> RefCounted:
 ## Only Hybrid itself calls an internal tool. Scripts do not see it.
 func internal() -> RefCounted:
 	spec["internal"] = true
+	return self
+
+
+## The owner's rules for `write_file` also hold for it.
+func writes() -> RefCounted:
+	spec["counts_as"] = ["write_file"]
+	return self
+
+
+func only_on_disk() -> RefCounted:
+	is_only_on_disk = true
 	return self
 
 

@@ -16,7 +16,8 @@ const INSTRUCTIONS := (
 	'Node paths start below the root of the open scene, which is ".". Files are "res://...". '
 	+ "Give read_tools a class name, such as OmniLight3D, for its properties, enums, ranges and signals. "
 	+ "Properties keep Godot's snake_case names in every language. "
-	+ "Changes stay in the editor until save_scene, which cannot be undone, so call it last."
+	+ "A script is one change to scenes, files and settings, and a failure takes all of it back. "
+	+ "Changes to a scene stay in the editor until save_scene."
 )
 
 var _transaction: HyTransaction
@@ -46,17 +47,19 @@ func announcement() -> Dictionary:
 	}
 
 
-## A tool that draws returns an Image, which travels in the answer's `header`.
-func invoke(name: String, given: Variant, header: Dictionary) -> Variant:
+## A tool that draws returns an Image, which travels beside the result.
+func invoke(name: String, given: Variant) -> Variant:
 	if name not in _tools or given is not Dictionary:
 		return HyProblem.report("The editor has no tool '%s' that takes these arguments." % name)
-	var arguments := _tools[name].arrange(given)
+	var tool := _tools[name]
+	var arguments := tool.arrange(given)
+	if not HyProblem.text:
+		await _transaction.begin_call(tool)
 	if HyProblem.text:
 		return null
-	await _transaction.return_to_scene()
-	var result: Variant = await _tools[name].handler.callv(arguments)
+	var result: Variant = await tool.handler.callv(arguments)
 	_transaction.end_call(HyProblem.text != "" or HyLog.fault != "")
 	if result is Image:
-		header["picture"] = Marshalls.raw_to_base64(result.save_png_to_buffer())
+		HyProblem.picture = result
 		return null
 	return result

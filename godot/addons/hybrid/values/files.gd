@@ -8,24 +8,45 @@ extends RefCounted
 const HyProblem := preload("../problem.gd")
 
 const PLUGIN_FOLDER := "res://addons/hybrid/"
+const SCENES: PackedStringArray = ["tscn", "scn"]
+## These hold Hybrid's rules, and clients' keys. All other such files are hidden.
+const PRIVATE: PackedStringArray = ["hybrid.toml", "opencode.json", "opencode.jsonc"]
+## The one hidden folder that scripts may use. Hybrid guards the play-tests in it by itself.
+const TESTS_FOLDER := ".hybrid-tests/"
+const MOST_LINKS := 16
+
+## Windows ignores a dot at the end of a name, and has short names such as HYBRID~1 for hidden folders too.
+static var _hidden := RegEx.create_from_string(r"^\.|\.$|^[^.]{1,6}~\d+(\.[^.]{1,3})?$")
 
 
-## The path in the form "res://...". Nothing outside the project passes, nor anything hidden, such as the
-## secret in `.hybrid`.
+## The path in the form "res://...", with links followed. Nothing outside the project passes, nor anything
+## hidden, such as the secret in `.hybrid`.
 static func checked(path: String) -> String:
+	var given := path
 	if path.begins_with("uid://") and ResourceUID.has_id(ResourceUID.text_to_id(path)):
-		return ResourceUID.get_id_path(ResourceUID.text_to_id(path))
-	var relative := path.trim_prefix("res://").replace("\\", "/").trim_prefix("./")
-	for part: String in relative.split("/"):
-		if part.begins_with(".") or not part.is_valid_filename():
-			HyProblem.report(
-				"'%s' is not the path of a visible file in the project, as in res://a/b.tscn." % path
-			)
-			return ""
-	return "res://" + relative
+		given = ResourceUID.get_id_path(ResourceUID.text_to_id(path))
+	var relative := given.trim_prefix("res://").replace("\\", "/").trim_prefix("./")
+	var file := _followed(relative)
+	if not _is_visible(relative):
+		HyProblem.report(
+			"'%s' is not the path of a visible file in the project, as in res://a/b.tscn." % path
+		)
+	elif not file:
+		HyProblem.report("'%s' leads through a link to a hidden file, or out of the project." % path)
+	elif file.get_file().to_lower() in PRIVATE:
+		HyProblem.report("%s holds settings of Hybrid or of a client, so scripts cannot use it." % file)
+	else:
+		return file
+	return ""
 
 
-## The same for a file that must exist.
+## Whether `checked` would pass the path. It reports nothing.
+static func is_readable(path: String) -> bool:
+	var file := _followed(path.trim_prefix("res://"))
+	return file != "" and file.get_file().to_lower() not in PRIVATE
+
+
+## Like `checked`, for a file that must exist.
 static func existing(path: String) -> String:
 	var file := checked(path)
 	if file and not FileAccess.file_exists(file):
@@ -39,22 +60,20 @@ static func existing(path: String) -> String:
 	return file
 
 
-## The same for a file that is about to be written. Its folder is made.
-static func writable(path: String, extensions: PackedStringArray, overwrite: bool) -> String:
+## Like `checked`, for a file that is about to be written.
+static func target(path: String, extensions: PackedStringArray, overwrite: bool) -> String:
 	var file := checked(path)
-	if file.to_lower().begins_with(PLUGIN_FOLDER):
-		HyProblem.report("Scripts cannot change Hybrid's own plug-in.")
-	elif extensions and file.get_extension() not in extensions:
+	if extensions and file.get_extension() not in extensions:
 		HyProblem.report("The path must end in .%s, unlike '%s'." % [" or .".join(extensions), path])
 	elif FileAccess.file_exists(file) and not overwrite:
 		HyProblem.report("%s exists already." % file)
-	elif file and DirAccess.make_dir_recursive_absolute(file.get_base_dir()) != OK:
-		HyProblem.report("The folder of %s cannot be made." % file)
 	return "" if HyProblem.text else file
 
 
 static func load_resource(path: String) -> Resource:
-	if ResourceLoader.has_cached(path) and path.begins_with("res://"):
+	# Godot keeps a deleted file's resource for as long as anything uses that.
+	var is_there := path.begins_with("res://") and FileAccess.file_exists(path.get_slice("::", 0))
+	if is_there and ResourceLoader.has_cached(path):
 		return ResourceLoader.get_cached_ref(path)
 	var file := existing(path)
 	if not file:
@@ -90,15 +109,27 @@ static func all(folder := EditorInterface.get_resource_filesystem().get_filesyst
 	return types
 
 
-## Tells the editor of a file that was written, and waits until it knows.
-static func announce(path: String) -> void:
-	var filesystem := EditorInterface.get_resource_filesystem()
-	if filesystem.get_filesystem_path(path.get_base_dir()):
-		filesystem.update_file(path)
-	else:
-		filesystem.scan()
-	# A scan's findings are taken over a frame after it has ended.
-	var quiet_frames := 0
-	while quiet_frames < 2:
-		await EditorInterface.get_base_control().get_tree().process_frame
-		quiet_frames = 0 if filesystem.is_scanning() else quiet_frames + 1
+static func _is_visible(relative: String) -> bool:
+	for part: String in relative.trim_prefix(TESTS_FOLDER).split("/"):
+		if not part.is_valid_filename() or _hidden.search(part):
+			return false
+	return true
+
+
+## Where the links in a path lead, or nothing if that is no visible place in the project.
+static func _followed(relative: String, links := 0) -> String:
+	if links > MOST_LINKS or not _is_visible(relative):
+		return ""
+	var access := DirAccess.open("res://")
+	var top := ProjectSettings.globalize_path("res://")
+	var place := top
+	for part: String in relative.split("/"):
+		place = place.path_join(part)
+		if not access.is_link(place):
+			continue
+		var aim := access.read_link(place)
+		aim = (aim if aim.is_absolute_path() else place.get_base_dir().path_join(aim)).simplify_path()
+		if aim != place:  # to Windows, a file that a cloud service holds is a link to itself
+			var whole := aim + (top + relative).trim_prefix(place)
+			return _followed(whole.trim_prefix(top), links + 1) if whole.begins_with(top) else ""
+	return "res://" + relative

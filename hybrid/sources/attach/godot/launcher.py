@@ -2,85 +2,118 @@
 
 import contextlib
 import os
-import shutil
+import re
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
+from hybrid.changes.journal import recover
 from hybrid.csharp.sdk.cache import announce
+from hybrid.project.folder import private_folder
 from hybrid.sources.attach.connection import Connection
 from hybrid.sources.attach.frames import Frame
 from hybrid.sources.attach.godot.installation import PROJECT_FILE, is_installed
+from hybrid.sources.attach.godot.program import DETACHED, find_program
 from hybrid.sources.attach.handshake import IncompatibleError
+from hybrid.sources.attach.request import POLL_SECONDS
 
 _QUIT_SECONDS = 15
+_CHECK_SECONDS = 60
 _SHOWN_LOG_LINES = 8
+_PLUGIN = "res://addons/hybrid/"
+_PLUGIN_ERROR = re.compile(
+    rf"^.*(?:Parse|Compile) Error: .*\n.*\({_PLUGIN}.*|^.*(?:Failed|Unable) to load .*{_PLUGIN}.*",
+    re.MULTILINE,
+)
 
 
 class Launcher:
-    def __init__(self, project_dir: Path) -> None:
-        """Raises OSError if there is no Godot, or no project with the plug-in."""
+    def __init__(self, project_dir: Path, keep: bool = False) -> None:
+        """With `keep`, the editor stays for later commands.
+
+        Raises OSError if there is no Godot, or no project with the plug-in.
+        """
         if not (project_dir / PROJECT_FILE).is_file():
             raise FileNotFoundError(f"Only Godot can be launched, and {project_dir} has no {PROJECT_FILE}.")
         if not is_installed(project_dir):
             raise FileNotFoundError(advice(project_dir))
-        program = find_program()
-        window = [] if _has_display() else ["--headless"]
-        self._command = [program, "--editor", "--path", str(project_dir), *window, "--", "--hybrid-launched"]
+        window = [] if has_display() else ["--headless"]
+        own = ["--hybrid-launched", *(["--hybrid-kept"] if keep else [])]
+        self._command = [find_program(), "--editor", "--path", str(project_dir), *window, "--", *own]
+        self._project_dir = project_dir
+        self._keep = keep
         self._process: subprocess.Popen[bytes] | None = None
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._log = (private_folder(project_dir) if keep else Path(self._scratch.name)) / "godot.log"
         self._starting = False
 
     def keep_running(self) -> None:
-        """Start Godot unless ours is running. Raises IncompatibleError if that ended as it started."""
+        """Start Godot unless ours is running. Raises IncompatibleError if that failed as it started."""
+        if self._process and self._starting:
+            self._check_start(self._process)
         if self._process and self._process.poll() is None:
             return
-        if self._process and self._starting:
-            self._starting = False
-            self._log.seek(0)
-            lines = self._log.read().decode(errors="replace").splitlines()[-_SHOWN_LOG_LINES:]
-            raise IncompatibleError(
-                "\n".join([f"Godot ended with status {self._process.returncode}", *lines])
-            )
-        self._log.truncate(self._log.seek(0))
+        # What a script left behind may be what ended the last editor.
+        if said := recover(self._project_dir):
+            announce(said)
         self._starting = True
-        # In a session of its own, Ctrl-C reaches only Hybrid, which rolls back and then ends the editor.
-        self._process = subprocess.Popen(
-            self._command,
-            stdin=subprocess.DEVNULL,
-            stdout=self._log,
-            stderr=self._log,
-            start_new_session=True,
-        )
+        with self._log.open("wb") as log:
+            self._process = subprocess.Popen(
+                self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **DETACHED
+            )
 
     def connected(self) -> None:
         self._starting = False
 
     def close(self, connection: Connection | None) -> None:
         """An editor that the user had open is left running."""
-        if self._process and self._process.poll() is None:
-            if connection and not connection.ending:
-                for scene in connection.unsaved:
-                    announce(
-                        f"Godot is ending, and the changes to {scene} are lost: no script called save_scene."
-                    )
-                connection.send(Frame.of("quit"))
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    self._process.wait(_QUIT_SECONDS)
-            self._process.kill()
-            self._process.wait()
-        self._log.close()
+        process = self._process if self._process and self._process.poll() is None else None
+        if not self._keep:
+            if (
+                connection
+                and not connection.ending
+                and (process or "kept" in connection.announcement.features)
+            ):
+                _quit(connection, process)
+            if process:
+                process.kill()
+                process.wait()
+        self._scratch.cleanup()
+
+    def _check_start(self, process: subprocess.Popen[bytes]) -> None:
+        has_ended = process.poll() is not None
+        output = self._log.read_text(encoding="utf-8", errors="replace")
+        if errors := _plugin_errors(output):
+            process.kill()
+            process.wait()
+            lines = [f"Godot cannot load Hybrid's plug-in. `hybrid install godot` puts it right.\n{errors}"]
+        elif has_ended:
+            lines = [
+                f"Godot ended with status {process.returncode}",
+                *output.splitlines()[-_SHOWN_LOG_LINES:],
+            ]
+        else:
+            return
+        self._starting = False
+        raise IncompatibleError("\n".join(lines))
 
 
-def find_program() -> str:
-    """Raises OSError if there is no Godot."""
-    name = os.environ.get("HYBRID_GODOT") or "godot"
-    if (program := shutil.which(os.path.expanduser(name))) is None:
-        raise FileNotFoundError(
-            f"Cannot find the program {name}. Put Godot on the path, or set HYBRID_GODOT to its file."
+def load_error(project_dir: Path) -> str:
+    """Godot's own words if the plug-in does not compile there. Raises OSError if there is no Godot."""
+    command = [find_program(), "--headless", "--path", str(project_dir), "--check-only", "--script"]
+    try:
+        done = subprocess.run(
+            [*command, f"{_PLUGIN}plugin.gd"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_CHECK_SECONDS,
+            check=False,
         )
-    return program
+    except subprocess.TimeoutExpired:
+        return f"Godot did not compile the plug-in within {_CHECK_SECONDS} s."
+    return _plugin_errors(done.stderr.decode(errors="replace"))
 
 
 def advice(project_dir: Path) -> str:
@@ -92,7 +125,24 @@ def advice(project_dir: Path) -> str:
     return "Open the project in Godot 4.5 or later, or add --launch."
 
 
-def _has_display() -> bool:
+def _plugin_errors(output: str) -> str:
+    lines = "\n".join(_PLUGIN_ERROR.findall(output)).splitlines()
+    return "\n".join(lines[:_SHOWN_LOG_LINES])
+
+
+def _quit(connection: Connection, process: subprocess.Popen[bytes] | None) -> None:
+    for scene in connection.unsaved:
+        announce(f"Godot is ending, and the unsaved changes to {scene} are lost.")
+    connection.send(Frame.of("quit"))
+    deadline = time.monotonic() + _QUIT_SECONDS
+    if process:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(_QUIT_SECONDS)
+    while not connection.ending and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
+
+
+def has_display() -> bool:
     if sys.platform in ("win32", "darwin"):
         return not os.environ.get("CI")
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

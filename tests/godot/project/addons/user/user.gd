@@ -66,3 +66,21 @@ func is_unsaved() -> bool:
 		. find_children("*", "TabBar", true, false)[0]
 	)
 	return tabs.get_tab_title(tabs.current_tab).ends_with("(*)")
+
+
+## The tab of the script editor that shows the script, which is opened if need be.
+func tab_of(path: String) -> CodeEdit:
+	EditorInterface.edit_script(load(path))
+	return EditorInterface.get_script_editor().get_current_editor().get_base_editor()
+
+
+## Closes all scenes and scripts, and forgets what was not saved.
+func close_all() -> void:
+	while EditorInterface.get_edited_scene_root():
+		EditorInterface.close_scene()
+	for tab: ScriptEditorBase in EditorInterface.get_script_editor().get_open_script_editors():
+		tab.get_base_editor().tag_saved_version()
+	for script: Script in EditorInterface.get_script_editor().get_open_scripts():
+		EditorInterface.get_file_system_dock().file_removed.emit(script.resource_path)
+	get_undo_redo().clear_history(EditorUndoRedoManager.GLOBAL_HISTORY, false)
+	await get_tree().process_frame

@@ -1,0 +1,64 @@
+@tool
+extends RefCounted
+## Carries the exported values of the objects in open scenes through a reload of their scripts.
+##
+## Godot forgets a value as soon as its variable is gone, so a rollback could not bring it back. And it leaves
+## a new variable of a @tool script at null, which would then be saved.
+
+@warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
+@warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
+
+const HyDisk := preload("disk.gd")
+const HyResources := preload("resources.gd")
+
+## The values whose variables are gone or have another type now, by their object's instance id.
+static var _lost: Dictionary[int, Dictionary] = {}
+
+var _values: Dictionary[int, Dictionary] = {}
+
+
+## Make this before the scripts at `paths` are reloaded, and call `restore` afterwards.
+func _init(paths: Array) -> void:
+	for root: Node in EditorInterface.get_open_scene_roots() if paths.any(ResourceLoader.has_cached) else []:
+		for node: Node in [root] + root.find_children("*", "", true, false):
+			if node.get_script():
+				for object: Object in [node] + HyResources.parts(node):
+					_take(object, paths)
+
+
+func restore() -> void:
+	for id: int in _values:
+		var object := instance_from_id(id)
+		if object == null or object.get_script() == null:
+			continue
+		var values: Dictionary = _lost.get(id, {}).merged(_values[id], true)
+		var infos := _exports(object)
+		for name: String in infos:
+			var value: Variant = object.get_script().get_property_default_value(name)
+			if name in values and infos[name] in [TYPE_NIL, typeof(values[name])]:
+				value = values[name]
+				values.erase(name)
+			elif not object.get_script().is_tool():
+				continue
+			if not HyDisk.same(value, object.get(name)):
+				object.set(name, value)
+		_lost[id] = values
+
+
+func _take(object: Object, paths: Array) -> void:
+	var script: Script = object.get_script()
+	if script == null or script.resource_path not in paths:
+		return
+	var values := {}
+	for name: String in _exports(object):
+		if not HyDisk.same(object.get(name), script.get_property_default_value(name)):
+			values[name] = object.get(name)
+	_values[object.get_instance_id()] = values
+
+
+static func _exports(object: Object) -> Dictionary[String, int]:
+	var types: Dictionary[String, int] = {}
+	for info: Dictionary in object.get_script().get_script_property_list():
+		if info["usage"] & PROPERTY_USAGE_STORAGE:
+			types[info["name"]] = info["type"]
+	return types
