@@ -18,7 +18,7 @@ from tests.godot.games import EXAMPLES, GAME_2D, files_of, make_hop
 from tests.support import ROOT, require
 
 COURSE = {"python": EXAMPLES / "course.py", "csharp": EXAMPLES / "course.cs"}
-TOO_WIDE = {"gaps": [2, 1.8, 5, 2, 2.2, 2]}
+TOO_WIDE = {"gaps": [2, 1.8, 4.5, 2, 2.2, 2]}
 LOWERS_THE_JUMP = 'open_scene("res://level.tscn")\nset_properties("Player", {"jump_speed": 5})'
 WALKER = (
     'start_game("res://walker.tscn")\nset_game_properties(".", {"position": [100, 100], "scale": [4, 4]})\n'
