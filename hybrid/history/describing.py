@@ -9,8 +9,9 @@ from typing import Any
 
 from hybrid.catalog.image import Image
 from hybrid.changes.changeset import KINDS, Changes
+from hybrid.changes.files import FileChange
 from hybrid.dispatch.journal import Call
-from hybrid.dispatch.result import RunResult
+from hybrid.dispatch.result import RunResult, encodable
 from hybrid.history.records import CallRecord, Entry
 from hybrid.history.redaction import Redaction
 
@@ -23,38 +24,38 @@ _SHORT_STRING = re.compile(rb'"([^"\\]{1,200})"[],}]')
 _OPENING_COMMENT = re.compile(r"""\s*(?:#+|//+|/\*+|"{3}|'{3})[ \t]*\n?(.*\w.*)""")
 
 
-def title_of(code: str, tools: Iterable[str] = (), changes: Changes | None = None) -> str:
-    """The comment that opens the script, or else what it changed, its most used tools, or its first line."""
+def title_of(code: str, otherwise: str = "") -> str:
+    """The comment that opens the script, or else those words, or else its first line."""
     comment = _OPENING_COMMENT.match(code[:1000])
-    title = (
-        comment[1].strip().rstrip("\"'*/. ") if comment else _what(changes) if changes else ", ".join(tools)
-    )
+    title = comment[1].strip().rstrip("\"'*/. ") if comment else otherwise
     title = " ".join((title or code.strip().partition("\n")[0])[: 2 * _LONGEST_TITLE].split())
     return (f"{title[: _LONGEST_TITLE - 1]}…" if len(title) > _LONGEST_TITLE else title) or "No script"
 
 
-def _what(changes: Changes) -> str:
-    """Such as "Add Coin (12), Flag; change player.gd". What came or went with its parent is left out."""
-    clauses, scenes = [], set(changes.scenes)
+def deeds_of(calls: Iterable[Call], changes: Changes, redaction: Redaction) -> str:
+    """Such as "Add Coin (12), Flag; change player.gd". With no changes, it is the most used tools."""
+    files = [file for file in _whole_files(changes) if not file.path.endswith((".uid", ".import"))]
+    clauses = []
     for kind, verb in _VERBS.items():
-        paths = [(entry.scene, entry.name) for entry in changes.entries if entry.kind == kind]
-        parents = set(paths) if kind != "changed" else set()
-        names = [
-            name
-            for scene, name in paths
-            if "/" not in name or (scene, name.rpartition("/")[0]) not in parents
-        ]
-        names += [file.path for file in changes.files if file.kind == kind and file.path not in scenes]
-        groups: dict[str, list[str]] = {}
-        for name in (path.rpartition("/")[2] for path in names if not path.endswith((".uid", ".import"))):
-            groups.setdefault(name.rstrip("0123456789 _") or name, []).append(name)
-        named = [f"{stem} ({len(group):,})" if len(group) > 1 else group[0] for stem, group in groups.items()]
-        more = sum(map(len, list(groups.values())[_MOST_IN_TITLE:]))
-        clauses += [
-            f"{verb} {', '.join(named[:_MOST_IN_TITLE])}" + f" and {more:,} more" * bool(more)
-        ] * bool(named)
-    title = "; ".join(clauses)
-    return title[:1].upper() + title[1:]
+        things = [(entry.scene, entry.name) for entry in changes.entries if entry.kind == kind]
+        parents = set(things) if kind != "changed" else set()  # a child comes and goes with its parent
+        paths = [name for scene, name in things if (scene, name.rpartition("/")[0]) not in parents]
+        paths += [file.path for file in files if file.kind == kind]
+        if paths:
+            clauses.append(f"{verb} {_some_names(map(redaction.of_code, paths))}")
+    deeds = encodable("; ".join(clauses))
+    return deeds[:1].upper() + deeds[1:] or ", ".join(tools_of(calls))
+
+
+def _some_names(paths: Iterable[str]) -> str:
+    """Names that differ only by a number are counted together."""
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        name = path.rpartition("/")[2]
+        groups.setdefault(name.rstrip("0123456789 _") or name, []).append(name)
+    named = [f"{stem} ({len(group):,})" if len(group) > 1 else group[0] for stem, group in groups.items()]
+    more = sum(map(len, list(groups.values())[_MOST_IN_TITLE:]))
+    return ", ".join(named[:_MOST_IN_TITLE]) + (f" and {more:,} more" if more else "")
 
 
 def tools_of(calls: Iterable[Call]) -> dict[str, int]:
@@ -62,14 +63,14 @@ def tools_of(calls: Iterable[Call]) -> dict[str, int]:
 
 
 def count_changes(entry: Entry, changes: Changes) -> None:
-    entry.added, entry.changed, entry.removed = map(len, _lines(changes).values())
+    counts = Counter(each.kind for each in (*changes.entries, *_whole_files(changes)))
+    entry.added, entry.changed, entry.removed = (counts[kind] for kind in KINDS)
 
 
-def _lines(changes: Changes) -> dict[str, list[str]]:
-    """A file has a line of its own unless entries tell what changed in it."""
+def _whole_files(changes: Changes) -> list[FileChange]:
+    """A file counts by itself unless entries tell what changed in it."""
     scenes = set(changes.scenes)
-    files = [file for file in changes.files if file.path not in scenes]
-    return {kind: [*changes.lines(kind), *(f.path for f in files if f.kind == kind)] for kind in KINDS}
+    return [file for file in changes.files if file.path not in scenes]
 
 
 def words_of(calls: Sequence[Call], changes: Changes, redaction: Redaction) -> str:
@@ -89,8 +90,10 @@ def changes_data(changes: Changes) -> dict[str, Any]:
     }
 
 
-def first_lines(changes: Changes) -> dict[str, list[str]]:
-    return {kind: lines[:_MOST_CHANGE_LINES] for kind, lines in _lines(changes).items()}
+def _first_lines(changes: Changes) -> dict[str, list[str]]:
+    files = _whole_files(changes)
+    lines = {kind: [*changes.lines(kind), *(f.path for f in files if f.kind == kind)] for kind in KINDS}
+    return {kind: each[:_MOST_CHANGE_LINES] for kind, each in lines.items()}
 
 
 def outcome_of(result: RunResult, changes: Changes) -> dict[str, Any]:
@@ -98,7 +101,7 @@ def outcome_of(result: RunResult, changes: Changes) -> dict[str, Any]:
     films = films_of(result)
     remaining = {id(call) for call in result.not_undone}
     return {
-        "changes": first_lines(changes),
+        "changes": _first_lines(changes),
         "text": result.text,
         "stdout": result.stdout,
         "value": result.value,

@@ -19,7 +19,7 @@ def post(inbox: Inbox, redaction: Redaction, question: Question) -> Future[Answe
     changes, redaction = question.changes or Changes(), redaction.for_script(run.code)
     recorded = next((kept.entry.id for kept in run.data.values() if isinstance(kept, Recording)), 0)
     calls = [call] if call else pending.calls if pending else []
-    title = describing.title_of(redaction.of_text(run.code), describing.tools_of(calls), changes)
+    title = describing.title_of(redaction.of_text(run.code), describing.deeds_of(calls, changes, redaction))
     entry = Entry(id=recorded, language=run.language, client=run.client, title=title)
     describing.count_changes(entry, changes)
     body = entry.to_dict() | vars(Details(code=run.code))

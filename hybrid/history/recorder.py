@@ -194,11 +194,8 @@ class History(Listener):
         code, tools = encodable(redaction.of_code(run.code)), describing.tools_of(result.calls)
         changes = sum((each for _, each in recording.change_sets), Changes())
         entry.status, entry.seconds = _status(run, result), time.time() - entry.started
-        entry.title, entry.call_count = (
-            encodable(redaction.of_text(describing.title_of(code, tools, changes))),
-            len(result.calls),
-        )
-        entry.progress = ""
+        entry.title = describing.title_of(code, describing.deeds_of(result.calls, changes, redaction))
+        entry.call_count, entry.progress = len(result.calls), ""
         entry.acted = any(call.acted for call in result.calls)
         if result.error:
             entry.error = encodable(redaction.of_text(result.error.message)).partition("\n\n")[0][
