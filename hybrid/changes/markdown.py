@@ -64,14 +64,20 @@ def _values(entry: Change) -> list[str]:
     lines = []
     for name, (old, new) in [*entry.values.items()][:_MOST_VALUES]:
         sides = {"added": [new], "changed": [old, new], "removed": [old]}[entry.kind]
-        values = " → ".join("default" if side is None else code(_cut(shown(side))) for side in sides)
+        values = " → ".join(map(_value, sides))
         lines.append(values if (entry.type, name) == ("setting", "value") else f"{text(name)}: {values}")
     more = len(entry.values) - len(lines)
     return lines + [f"and {more:,} more"] * bool(more)
 
 
-def _cut(value: str) -> str:
-    return value if len(value) <= _LONGEST_VALUE else f"{value[:_LONGEST_VALUE]}..."
+def _value(value: object) -> str:
+    if value is None:
+        return "default"
+    if len(whole := shown(value)) <= _LONGEST_VALUE:
+        return code(whole)
+    if isinstance(value, dict) and isinstance(kind := value.get("type"), str):
+        return text(kind)
+    return code(f"{whole[:_LONGEST_VALUE]}...")
 
 
 def _cell(content: str) -> str:

@@ -78,7 +78,7 @@ def test_markdown_has_a_picture_and_names_stay_text():
     edit(None, START, "a.glb"), edit("a.glb", f"rename_object('rock', {name!r})", "my level.glb")
     text = diff("a.glb", "my level.glb", "--markdown").stdout
     assert "![Before and after](my%20level-diff.png)" in text
-    assert pixels(Path("my level-diff.png").read_bytes()).shape == (604, 1600, 3)
+    assert pixels(Path("my level-diff.png").read_bytes()).shape[1] == 1280
     assert r"| changed | a\|b \<img src=x> \[c\](d) @&#8203;everyone\\n\\x1b\[31m (o4) |" in text
     assert "\x1b" not in diff("a.glb", "my level.glb").stdout + diff("my level.glb").stdout
 

@@ -66,6 +66,7 @@ func versions() -> Dictionary:
 	var notes := HyProblem.notes.size()
 	_play(steps, false)
 	if not only_adds:
+		fresh.clear()  # older nodes may have been moved below the new ones
 		excerpt.choose_again()
 		_choose_neighbours(excerpt)
 		_choose_removed(excerpt)

@@ -22,9 +22,9 @@ var is_whole: bool
 var _chosen: Dictionary[Node, bool] = {}
 
 
-func _init(scene: Node, whole := false) -> void:
+func _init(scene: Node) -> void:
 	root = scene
-	is_whole = whole or not _is_known_to_stand_alone(scene)
+	is_whole = not _is_known_to_stand_alone(scene)
 
 
 ## A name for a file that the editor does not see. Godot seeds the ids of new resources with the name of the

@@ -26,8 +26,9 @@ class Plan:
         self._present = present
         self._edits = {edit.path: edit for edit in record.edits}
         self._files = {file.path: file for file in record.files}
-        self._moves = moves(record.files)
-        sources = set(self._moves.values())
+        self.moves = moves(record.files)
+        """Where each file that the run moved goes back to."""
+        sources = set(self.moves.values())
         for path in self._edits | self._files:
             try:
                 if path not in sources:
@@ -44,12 +45,12 @@ class Plan:
             self.collisions.append("The run changed a scene that had no file. Use the editor's Undo for it")
         elif file and file.kind == "removed":
             self._restore(path, file.before)
-        elif file and file.kind == "added" and path not in self._moves:
+        elif file and file.kind == "added" and path not in self.moves:
             self._delete(file, now)
         elif now is None:
             if not path.endswith(SIDECARS):
                 self.collisions.append(f"{path} has been moved or deleted since")
-        elif file and (old := self._moves.get(path)):
+        elif file and (old := self.moves.get(path)):
             self._restore(old, self._merged(path, FileChange(path, self._files[old].before, file.after), now))
             self.contents[path] = None
         else:
@@ -133,7 +134,7 @@ class Plan:
             if content is None and not path.endswith(SIDECARS):
                 names[path.encode()] = path
                 own = uid(*(self._present.on_disk(path + end) for end in ("", *SIDECARS)))
-                names |= {own: path} if own and path not in self._moves else {}
+                names |= {own: path} if own and path not in self.moves else {}
         if not names:
             return
         mention = re.compile(b"(?:" + b"|".join(map(re.escape, names)) + b")(?=[\"'])")
@@ -143,10 +144,10 @@ class Plan:
                 continue
             before = self._files[path].before or b"" if path in self._files else b""
             for name in set(mention.findall(content)) - set(mention.findall(before)):
-                if names[name] not in self._moves:
+                if names[name] not in self.moves:
                     self.collisions.append(f"{path} now uses {names[name]}, which the run made")
             self.contents[path] = mention.sub(
-                lambda found: self._moves.get(names[found[0]], "").encode() or found[0], content
+                lambda found: self.moves.get(names[found[0]], "").encode() or found[0], content
             )
 
     def _check_needs(self) -> None:

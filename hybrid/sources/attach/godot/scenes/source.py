@@ -1,7 +1,7 @@
 """Reverts a past run in Godot."""
 
 import base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from hybrid.catalog.context import RunContext
 from hybrid.catalog.errors import ToolError
@@ -36,22 +36,34 @@ class Reverting(Source):
                 "None of the run's changes is in the project. They were undone, or were never saved."
             )
         tabs = {path: new for path, new in plan.contents.items() if new and path in present.unsaved}
-        files = {
-            path: None if new is None else base64.b64encode(new).decode()
-            for path, new in plan.contents.items()
-            if path not in tabs
-        }
-        if files:
-            self._link.call("put_files", {"files": files}, context, changes=True)
+        files = {path: new for path, new in plan.contents.items() if path not in tabs}
+        # A tab needs the files that return before it changes, and those that go until it has changed.
+        last = {path: None for path, new in files.items() if tabs and new is None and path not in plan.moves}
+        self._put({path: new for path, new in files.items() if path not in last}, context)
         for path, content in tabs.items():
             now = read(present.unsaved[path], path)
             origins = plan.origins.get(path) or {node: node for node in now.nodes}
             steps = instructions(now, read(content, path), origins)
             self._link.call("match_scene", {"path": path, "plan": steps}, context, changes=True)
+        self._put(last, context)
+        for path in tabs.keys() & {file.path for file in changes.files}:
+            context.note(
+                f"{path} has unsaved changes, so the run was reverted in its tab. "
+                "Its file holds the run's changes until the scene is saved."
+            )
         if plan.missing:
             context.note(
                 f"The run added these nodes, which are no longer at their paths:\n{_listed(plan.missing)}"
             )
+
+    def _put(self, contents: Mapping[str, bytes | None], context: RunContext) -> None:
+        """Deletions come last, since Godot cannot look at an open scene whose instance has no file."""
+        files: dict[str, str | None] = {
+            path: base64.b64encode(new).decode() for path, new in contents.items() if new is not None
+        }
+        files |= dict.fromkeys(contents.keys() - files.keys())
+        if files:
+            self._link.call("put_files", {"files": files}, context, changes=True)
 
 
 def _listed(lines: Sequence[str]) -> str:
