@@ -16,7 +16,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 
 from hybrid.changes.files import Kind
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 Box = Sequence[Sequence[float]]
 """The lowest and the highest corner. Z is 0 in what is flat."""
 Boxes = Sequence[Box] | Floats
@@ -88,7 +88,8 @@ def before_and_after(
     placed = [mark for mark in marks if mark.boxes]
     rows: list[list[Drawing]] = []
     differs = False
-    for space in dict.fromkeys(mark.space for mark in placed) or [next(iter(extents), "3d")]:
+    spaces: list[Space] = list(dict.fromkeys(mark.space for mark in placed)) or list(extents)[:1] or ["3d"]
+    for space in spaces:
         here = [mark for mark in placed if mark.space == space]
         boxes = [box for mark in here for box in mark.boxes] + ([extents[space]] if space in extents else [])
         whole = _union(boxes or [[[-1, -1, -1], [1, 1, 1]]])
@@ -134,7 +135,7 @@ def _panels(marks: Sequence[Mark], space: Space, whole: Floats, draw: Draw) -> l
 
 def _groups(boxes: Floats, space: Space, whole: Floats) -> list[Floats]:
     """The boxes that are near each other. Of too many groups, only the middle of the crowd is kept."""
-    groups, rest = [], boxes
+    groups, rest = list[Floats](), boxes
     while len(rest) and len(groups) < _MOST_CLOSE_UPS:
         low, high = _around(rest[:1], space, whole)
         near = ((low <= rest[:, 0]) & (high >= rest[:, 1])).all(axis=1)

@@ -10,7 +10,6 @@ const HyGeometry := preload("../view/geometry.gd")
 const HyParticles := preload("../view/particles.gd")
 const HyPicture := preload("../view/picture.gd")
 const HyPosing := preload("../view/posing.gd")
-const HyRenderer := preload("../view/renderer.gd")
 const HyStage := preload("../view/stage.gd")
 const HyVersion := preload("../view/version.gd")
 
@@ -30,7 +29,7 @@ func _declare() -> void:
 
 ## Sends a texture's pixels.
 func export_texture(path: String) -> Variant:
-	var resource := HyFiles.load_resource(path)
+	var resource := HyFiles.load_resource(path) if HyFiles.checked(path.get_slice("::", 0)) else null
 	if resource is not Texture2D and resource is not Image:
 		var kind := resource.get_class() if resource else ""
 		return HyProblem.report("%s is a %s, not an image or a 2D texture." % [path, kind])
@@ -71,8 +70,8 @@ func draw_view(
 		await HyStage.draw([stage])
 		HyProblem.picture = stage.picture()
 		mapping = _mapping(stage, space)
-		if HyRenderer.omissions(root):
-			HyProblem.note(HyRenderer.omissions(root))
+		if HyPicture.omissions(root):
+			HyProblem.note(HyPicture.omissions(root))
 	for node: Node in borrowers:
 		node.set_script(null)
 	stage.free()
@@ -117,7 +116,7 @@ func compare_versions(scene: String) -> Variant:
 			extents[space] = _corners(HyGeometry.union(boxes))
 	if HyStage.SCREEN in extents:
 		extents[HyStage.SCREEN] = _corners(stages[0].window())
-	var omissions := HyRenderer.omissions(roots[1])
+	var omissions := HyPicture.omissions(roots[1])
 	for stage: HyStage in stages:
 		stage.free()
 	return {"marks": marks, "extents": extents, "exists": exists, "omissions": omissions}

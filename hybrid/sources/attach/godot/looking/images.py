@@ -43,7 +43,7 @@ class _Axis:
 
     def round_step(self) -> float:
         """A whole and round step whose labels do not touch."""
-        steps = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
+        steps = (digit * 10.0**power for power in range(9) for digit in (1, 2, 5))
         return next(step for step in steps if step * self.zoom >= 1.5 * _LABEL_GAP)
 
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -27,9 +27,11 @@ Count = Annotated[int, Field(ge=0)]
 
 _MOST_READ_PIXELS = 256 * 256
 _KEYWORDS = {
+    "capture_view": "screenshot render picture see look camera preview",
     "view_image": "texture sprite sheet atlas tileset png picture see look show",
     "read_pixels": "texture sprite image color colour alpha",
     "find_regions": "texture sprite sheet image outline contour silhouette trace polygon bounds measure",
+    "search_files": "grep find text usages references",
 }
 
 
@@ -78,8 +80,8 @@ class Looking(Source):
         aim = {"view": view, "focus": focus or [], "camera": camera or "", "size": [width, height]}
         mapping, drawn = self._link.fetch("draw_view", {**aim, "moment": moment, "ui": ui}, context)
         picture = images.opened(drawn)
-        capture = Capture(*picture.size, **{key: _rounded(value) for key, value in mapping.items()})
-        context.show(images.encoded(images.with_grid(picture, capture, grid)) if grid else drawn)
+        capture = Capture(picture.width, picture.height, **{key: _rounded(value) for key, value in mapping.items()})
+        context.show(images.encoded(images.with_grid(picture, capture, grid) if grid else picture))
         context.note(_explained(capture))
         return capture
 
@@ -127,8 +129,8 @@ class Looking(Source):
         part = image.crop(images.area_of(image, region))
         if part.width * part.height > _MOST_READ_PIXELS:
             raise ToolError(
-                f"That is {part.width} by {part.height} pixels, and at most {_MOST_READ_PIXELS:,} are read at "
-                "once. Give a smaller region, or use find_regions."
+                f"That is {part.width} by {part.height} pixels, and at most {_MOST_READ_PIXELS:,} are read "
+                "at once. Give a smaller region, or use find_regions."
             )
         return [list(map(regions.hex_color, row)) for row in np.asarray(part)]
 
@@ -206,9 +208,9 @@ class Looking(Source):
         return images.opened(self._link.fetch("export_texture", {"path": path}, context)[1]).convert("RGBA")
 
 
-def _rounded(value: object) -> object:
+def _rounded(value: Any) -> Any:
     """Godot's vectors hold about seven digits."""
-    return [float(f"{round(number, 9):.7g}") + 0.0 for number in value] if isinstance(value, list) else value
+    return [float(f"{round(number, 8):.7g}") + 0.0 for number in value] if isinstance(value, list) else value
 
 
 def _explained(capture: Capture) -> str:
