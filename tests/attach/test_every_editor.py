@@ -12,11 +12,13 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
 
 from hybrid import AttachedEditor, Listener
+from hybrid.dispatch.run import Run
 from hybrid.sources.attach.frames import PROTOCOL, Frame
 from hybrid.sources.attach.handshake import shake_hands
 from tests.attach.editors import PATIENCE, eventually, new_sample_editor
@@ -185,6 +187,24 @@ def test_a_failure_says_whether_it_left_work_behind(end, attach, halfway):
     assert result.error.message.startswith("I give up.")
     assert result.calls[0].status == ("partly done" if halfway else "failed")
     assert ("what it had done by then remains" in result.text) == halfway
+
+
+@pytest.mark.parametrize("_lasting_end", ["godot"], indirect=True, scope="module")
+def test_an_undoable_tool_can_ask_for_leave_to_be_irreversible(end, attach):
+    executor, settings = attach(end.editor), end.editor.project / "project.godot"
+    dry = executor.run("write_code()", dry_run=True)
+    assert dry.error.kind == "denied" and "It would run." in dry.error.message
+    with mock.patch.object(
+        Run, "make_irreversible", autospec=True, side_effect=Run.make_irreversible
+    ) as asked:
+        failed = executor.run("print(write_code()); 1 / 0")
+    assert (failed.stdout, [call.tool for call in failed.not_undone]) == ("written\n", ["write_code"])
+    assert asked.call_args.args[1] == "It would run."
+    assert [(file.path, file.before, file.after) for file in asked.call_args.args[2]] == [
+        ("res://new.gd", None, "é".encode()),
+        ("res://empty.gd", None, b""),
+        ("res://project.godot", settings.read_bytes(), None),
+    ]
 
 
 def test_a_long_call_reports_progress_and_ends_when_it_is_cancelled(end, attach, background):

@@ -45,16 +45,8 @@ class Precheck:
         self._nodes = nodes
 
     def check(self) -> None:
-        # Most scripts have no suspect call, and need no second walk to see where it stands.
-        try:
-            for node in self._nodes:
-                if type(node) is ast.Call:
-                    self._check_call(node, certain=True)
-                elif type(node) is ast.ImportFrom:
-                    self._check_import(node)
-        except RejectedError:
-            used = {node.id for node in self._nodes if type(node) is ast.Name}
-            self._check_in_place(self._nodes[0], used, certain=True)
+        used = {node.id for node in self._nodes if type(node) is ast.Name}
+        self._check_in_place(self._nodes[0], used, certain=True)
 
     def _check_in_place(self, node: ast.AST, used: set[str], certain: bool) -> None:
         """`certain` says that nothing but an error keeps `node` from running."""
