@@ -1,10 +1,8 @@
 """The workspace of a command."""
 
-import functools
 from contextlib import AbstractContextManager
 
 from hybrid.cli.errors import warn
-from hybrid.workspace.asking import open_asker
 from hybrid.workspace.options import RunOptions
 from hybrid.workspace.workspace import Workspace, open_workspace
 
@@ -16,6 +14,6 @@ def workspace_for(command: str, options: RunOptions) -> AbstractContextManager[W
         client=f"hybrid {command}",
         lasting=command in ("serve", "agent"),
         wait=not serves,
-        asking=functools.partial(open_asker, "page" if serves else "terminal"),
+        asking="page" if serves else "terminal",
         warn=warn,
     )

@@ -3,17 +3,17 @@
 import contextlib
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from hybrid import Changes, Executor, Limits, Listener, Registry, RunContext, RunResult, ToolError
 from hybrid.catalog.rules import Rule
-from hybrid.dispatch.questions import Asker, Supervision
+from hybrid.dispatch.questions import Supervision
 from hybrid.history.records import HistoryError
 from hybrid.project.folder import private_folder
 from hybrid.sources.attach.godot.playing.tests import PlayTests
+from hybrid.workspace.asking import Asking, open_asker
 from hybrid.workspace.options import RunOptions, SourceOptions, WorkspaceError
 from hybrid.workspace.runs import RecordedRuns
 from hybrid.workspace.sources import Warn, log_warning, open_sources
@@ -21,8 +21,6 @@ from hybrid.workspace.sources import Warn, log_warning, open_sources
 if TYPE_CHECKING:
     from hybrid import Editor
     from hybrid.editor.autosave import Autosave
-
-Asking = Callable[[RunOptions, RecordedRuns | None], AbstractContextManager[Asker]]
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,7 @@ def open_workspace(
         client: Is recorded as the maker of the runs that have no other.
         lasting: It serves many scripts, so the built-in editor must have a file, and replaces none.
         wait: If false, an editor or a server that is not ready joins later.
-        asking: How the owner is reached. With none, whatever needs their answer is refused.
+        asking: Where the owner is asked. With none, whatever needs their answer is refused.
     """
     if options.timeout is not None and not options.timeout > 0:
         raise WorkspaceError(f"--timeout must be more than 0 seconds, not {options.timeout}")
@@ -104,7 +102,7 @@ def open_workspace(
         if runs := _open_history(options, client, warn):
             opened.callback(runs.history.close)
         history = runs.history if runs else None
-        asker = opened.enter_context(asking(options, runs)) if asking else None
+        asker = opened.enter_context(open_asker(asking, options, runs)) if asking else None
         sources = opened.enter_context(open_sources(options, wait=wait, history=history, warn=warn))
         if runs:
             runs.live = sources.registry
