@@ -6,16 +6,14 @@ extends RefCounted
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
 const HyExcerpt := preload("excerpt.gd")
-const HyNodes := preload("../values/nodes.gd")
 const HyProblem := preload("../problem.gd")
 const HySceneEdit := preload("scene_edit.gd")
+const HySnapshot := preload("snapshot.gd")
 const HySteps := preload("steps.gd")
 
 var added: Dictionary[Node, bool] = {}
-## Each changed node, with the names of what has changed as keys.
-var changed: Dictionary[Node, Dictionary] = {}
-## Each removed node, with the place that it had.
-var removed: Dictionary[Node, HySteps.HyPlace] = {}
+var changed: Dictionary[Node, bool] = {}
+var removed: Dictionary[Node, bool] = {}
 
 var _edit: HySceneEdit
 var _root: Node
@@ -30,8 +28,8 @@ func _init(edit: HySceneEdit) -> void:
 			continue
 		if step is HySteps.HyPlacement:
 			_first_places.get_or_add(step.node, step.before)
-		for aspect: String in step.aspects:
-			changed.get_or_add(step.node, {})[aspect] = true
+		elif step is not HySteps.HyGuard:
+			changed[step.node] = true
 	for node: Node in _first_places:
 		_sort(node, _first_places[node])
 	for node: Node in changed.keys():
@@ -59,7 +57,8 @@ func versions() -> Dictionary:
 	for step: HySteps.HyStep in _edit.steps:
 		if is_instance_valid(step.node):
 			excerpt.choose(step.node)
-	_choose_neighbours(excerpt)
+	var reordered := _reordered()
+	_choose_neighbours(excerpt, reordered)
 
 	# Leaving the new nodes out of the first text is far quicker than taking them out of the scene.
 	var steps := _edit.steps.filter(_alters_old.bind(fresh)) if only_adds else _edit.steps
@@ -68,7 +67,7 @@ func versions() -> Dictionary:
 	if not only_adds:
 		fresh.clear()  # older nodes may have been moved below the new ones
 		excerpt.choose_again()
-		_choose_neighbours(excerpt)
+		_choose_neighbours(excerpt, reordered)
 		_choose_removed(excerpt)
 	var found := {"path": _root.scene_file_path, "before": excerpt.text(fresh), "old": _values(steps)}
 	_play(steps, true)
@@ -85,18 +84,6 @@ func summary() -> String:
 	return ", ".join(parts) if parts else "no net change"
 
 
-## Appends a line for each change to the lists in `lines`.
-func write(lines: Dictionary, prefix: String) -> void:
-	for node: Node in added:
-		lines["added"].append("%s%s (%s)" % [prefix, _root.get_path_to(node), _kind(node)])
-	for node: Node in changed:
-		lines["changed"].append(
-			"%s%s: %s" % [prefix, _root.get_path_to(node), ", ".join(changed[node].keys())]
-		)
-	for node: Node in removed:
-		lines["removed"].append("%s%s (%s)" % [prefix, _former_path(node), _kind(node)])
-
-
 func _is_new(node: Node) -> bool:
 	return _first_places[node].parent == null and node != _root
 
@@ -104,7 +91,7 @@ func _is_new(node: Node) -> bool:
 func _alters_old(step: HySteps.HyStep, fresh: Dictionary[Node, bool]) -> bool:
 	if not is_instance_valid(step.node) or step is HySteps.HyPlacement or step is HySteps.HyGuard:
 		return false
-	return step.node not in fresh or step.get("object") is Resource  # which older nodes may share
+	return step.node not in fresh or step.get("object") not in [null, step.node]  # which older nodes may share
 
 
 func _play(steps: Array, forward: bool) -> void:
@@ -114,18 +101,31 @@ func _play(steps: Array, forward: bool) -> void:
 
 
 ## A node's place is told by the sibling before it, and a new order by all the siblings.
-func _choose_neighbours(excerpt: HyExcerpt) -> void:
-	var reordered: Dictionary[Node, bool] = {}
+func _choose_neighbours(excerpt: HyExcerpt, reordered: Dictionary[Node, bool]) -> void:
 	for node: Node in _first_places:
 		if node != _root and excerpt.has(node):
 			excerpt.choose(node)
 			if node.get_index() > 0:
 				excerpt.choose(node.get_parent().get_child(node.get_index() - 1))
-			if "order" in changed.get(node, {}):
-				reordered[node.get_parent()] = true
 	for parent: Node in reordered:
 		for child: Node in parent.get_children():
 			excerpt.choose(child)
+
+
+## The parents in which a child may have passed others, or has taken the name of one that stood elsewhere.
+func _reordered() -> Dictionary[Node, bool]:
+	var parents: Dictionary[Node, bool] = {}
+	var names := {}
+	for node: Node in _first_places:
+		if _first_places[node].parent:
+			names[[_first_places[node].parent, _first_places[node].name]] = node
+	for step: HySteps.HyStep in _edit.steps if names else []:
+		if step is HySteps.HyPlacement and is_instance_valid(step.node) and step.node.get_parent():
+			var parent := step.node.get_parent()
+			var returns: bool = step.before.index >= 0 and _first_places[step.node].parent == parent
+			if returns or names.get([parent, step.node.name], step.node) != step.node:
+				parents[parent] = true
+	return parents
 
 
 ## A connection is saved with its source, and is lost with its target.
@@ -148,8 +148,10 @@ func _values(steps: Array) -> Dictionary:
 		if object is Resource or (object is Node and _is_present(object) and object not in added):
 			var name: String = "::" + object.resource_scene_unique_id if object is Resource else ""
 			var values: Dictionary = found.get_or_add(name if name else str(_root.get_path_to(object)), {})
+			# Asking a resource for a key that it lacks just now, such as a track's, would log an error.
+			var stored: Variant = HySnapshot.take(object) if object is Resource else object
 			for key: String in step.after:
-				var value: Variant = object.get(key)
+				var value: Variant = stored.get(key)
 				if value != null and typeof(value) < TYPE_RID:
 					values[key] = var_to_str(value)
 	return found
@@ -163,30 +165,16 @@ func _branch(node: Node) -> Array[Node]:
 
 
 func _sort(node: Node, first: HySteps.HyPlace) -> void:
-	if first.parent == null and node != _root:
+	if _is_new(node):
 		if _is_present(node):
 			added[node] = true
 	elif not _is_present(node):
-		removed[node] = first
+		removed[node] = true
 	elif node != _root and first.parent != node.get_parent():
-		changed.get_or_add(node, {})["parent"] = true
-	else:
-		if first.name != node.name:
-			changed.get_or_add(node, {})["name (was %s)" % first.name] = true
-		if first.index >= 0 and first.index != node.get_index():
-			changed.get_or_add(node, {})["order"] = true
+		changed[node] = true
+	elif first.name != node.name or (first.index >= 0 and first.index != node.get_index()):
+		changed[node] = true
 
 
 func _is_present(node: Node) -> bool:
 	return node == _root or _root.is_ancestor_of(node)
-
-
-func _former_path(node: Node) -> String:
-	if node == null or _is_present(node):
-		return str(_root.get_path_to(node)) if node and node != _root else ""
-	var place: HySteps.HyPlace = removed.get(node, HySteps.HyPlace.new(node.get_parent(), node.name))
-	return _former_path(place.parent).path_join(place.name)
-
-
-static func _kind(node: Node) -> String:
-	return node.scene_file_path.get_file() if node.scene_file_path else HyNodes.type_of(node)

@@ -11,6 +11,7 @@ from hybrid.sources.attach.godot.scenes.values import DICTIONARY, Call, Value
 IDENTITY = "Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0)"
 
 _TILE_BYTES, _TILE_PLACE_BYTES, _TILE_FORMAT = 12, 4, b"\0\0"
+_ERASED = b"\xff\xff"  # the source of a cell that Godot has not yet swept away
 _OPENING = re.compile(r"(?:Dictionary\[[^\]]*\]\()?\s*\{")
 
 
@@ -26,7 +27,7 @@ def cells(key: str, value: "Value | None") -> dict[Hashable, Any] | None:
     match key, value:
         case "tile_map_data", bytes(data) if data[:2] in (b"", _TILE_FORMAT):
             tiles = (data[start : start + _TILE_BYTES] for start in range(2, len(data), _TILE_BYTES))
-            return {tile[:_TILE_PLACE_BYTES]: tile for tile in tiles}
+            return {tile[:_TILE_PLACE_BYTES]: tile for tile in tiles if tile[4:6] != _ERASED}
         case "data", Call("{}", (("cells", Call("PackedInt32Array", numbers)),)):
             return {numbers[at : at + 2]: numbers[at : at + 3] for at in range(0, len(numbers), 3)}
     return None

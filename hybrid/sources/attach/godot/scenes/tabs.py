@@ -52,7 +52,7 @@ def instructions(now: Document, wanted: Document, origins: Mapping[str, str]) ->
     }
     resources = {
         id: _keys(now, now.resources[tag, id], wanted, resource)
-        for (tag, id), resource in wanted.resources.items()
+        for (tag, id), resource in reversed(wanted.resources.items())  # a tile set before its sources
         if tag == INTERNAL and (tag, id) in now.resources
     }
     links, wanted_links = _links(now, ends | lost), _links(wanted, {})
@@ -63,7 +63,7 @@ def instructions(now: Document, wanted: Document, origins: Mapping[str, str]) ->
         "placed": [path for path in wanted.nodes if path in moved or path in made],
         "ordered": [parent for parent, paths in children(wanted).items() if families.get(parent) != paths],
         "nodes": {path: keys for path, keys in nodes.items() if keys},
-        "resources": {id: keys for id, keys in resources.items() if keys},
+        "resources": [[id, keys] for id, keys in resources.items() if keys],
         "unlinked": [link for key, link in links.items() if key not in wanted_links],
         "linked": [link for key, link in wanted_links.items() if key not in links],
     }
