@@ -121,8 +121,10 @@ def test_a_game_that_does_not_repeat_itself_is_not_shown_by_a_replay(executor):
 
 def test_the_window_takes_neither_the_focus_nor_the_pointer(run):
     code = WALKER.replace('.tscn"', '.tscn", window=True') + 'call_game_method(".", "capture_mouse")\n'
-    code += '[call_game_method("/root", "get", ["unfocusable"]), call_game_method(".", "mouse_mode")]'
-    assert run(code) == [True, 0]
+    code += 'set_game_properties("/root", {"position": [10, 10]})\n'
+    code += 'window = get_game_node("/root", ["unfocusable", "position"])\n'
+    code += '[window.properties, call_game_method(".", "mouse_mode")]'
+    assert run(code) == [{"unfocusable": True, "position": [20_000, 20_000]}, 0]
 
 
 def test_required_tests_take_back_a_script_that_lowers_the_jump(godot, executor, folder):

@@ -5,11 +5,13 @@ import signal
 import socket
 import subprocess
 import sys
+from concurrent.futures import Future
 from pathlib import Path
 
 import psutil
 import pytest
 
+from hybrid.dispatch.questions import Answer, Supervision
 from hybrid.sources.attach.godot.playing import process, stage
 from tests.godot.editors import PATIENCE_SECONDS, GodotEditor, find_godot, wait_until
 from tests.godot.games import GAME_2D, files_of, make_game
@@ -323,6 +325,17 @@ def test_it_plays_through_a_wrapper_if_the_editors_program_is_out_of_sight(run, 
     assert run(LEVEL + 'call_game_method(".", "save_game")') == ""
 
 
+def test_files_are_copied_where_they_cannot_be_linked(run, monkeypatch):
+    def link(path, target, is_folder):
+        if not is_folder:
+            raise PermissionError("as on Windows")
+        symlink_to(path, target, is_folder)
+
+    symlink_to = Path.symlink_to
+    monkeypatch.setattr(Path, "symlink_to", link)
+    assert run(LEVEL + "step_game(2).frame") == 2
+
+
 def test_the_seed_decides_the_random_numbers(run):
     luck = run("""
 def luck(seed):
@@ -376,3 +389,36 @@ def test_no_game_outlives_its_script(godot, tmp_path, victim):
     wait_until(lambda: not is_alive(game), "the game's end")
     assert hybrid.returncode != 0
     assert victim != "game" or f"with status {-signal.SIGKILL}" in output
+
+
+def test_the_game_runs_a_feature_that_the_script_has_just_written(godot, executor):
+    before = files_of(godot.project)
+    result = executor.run(f"""
+write_file("res://meter.gd", "class_name Meter\\nvar level := 40\\n")
+write_file("res://dash.gd", '''extends Node
+var meter := Meter.new()
+func _physics_process(_delta):
+\tmeter.level += int(Input.is_action_just_pressed("dash"))
+''')
+set_autoload("Dash", "res://dash.gd")
+set_input_action("dash", keys=["Shift"])
+{LEVEL}print(step_game(3, ["key:Shift"], ["/root/Dash:meter:level"]).values)
+assert False""")
+    assert result.stdout == "{'/root/Dash:meter:level': 41}\n", result.text
+    assert files_of(godot.project) == before
+
+
+def test_code_that_the_owner_refuses_is_never_run(godot, attach, tmp_path):
+    def refuse(question):
+        asked.append([file.path for file in question.changes.files if file.is_code])
+        (answer := Future()).set_result(Answer(False))
+        return answer
+
+    asked, trace = [], tmp_path / "ran"
+    executor = attach(godot, supervision=Supervision(asker=refuse, review_code=True))
+    code = f'extends Node\nfunc _ready():\n\tFileAccess.open("{trace.as_posix()}", FileAccess.WRITE)\n'
+    write = f'write_file("res://menu.gd", {code!r})\n'
+    later = f'{LEVEL}{write}call_game_method(".", "leave_late")\nstep_game(5)'
+    for script in (write + "start_game()", later):
+        assert "code was not run" in executor.run(script).text
+    assert asked == [["res://menu.gd"]] * 2 and not trace.exists()

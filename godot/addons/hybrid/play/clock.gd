@@ -17,6 +17,7 @@ var _tree: SceneTree
 var _link: HyLink
 var _output: HyOutput
 var _has_pointer := DisplayServer.has_feature(DisplayServer.FEATURE_MOUSE)
+var _started_usec := 0
 var _timed_frames := 0
 var _total_usec := 0
 var _worst_usec := 0
@@ -33,19 +34,11 @@ func _init(tree: SceneTree, link: HyLink, output: HyOutput) -> void:
 func advance(frames: int) -> bool:
 	var last := frame + frames
 	while frame < last and not _output.errors:
-		var started := Time.get_ticks_usec()
+		_started_usec = Time.get_ticks_usec()
 		_link.frame = frame + 1
 		# A call that a timer defers comes after the frame's processing, change of scene, tweens and deletions.
-		_tree.create_timer(0).timeout.connect(frame_ended.emit, CONNECT_DEFERRED)
+		_tree.create_timer(0).timeout.connect(_end_frame, CONNECT_DEFERRED)
 		await frame_ended
-		var spent := Time.get_ticks_usec() - started
-		_timed_frames += 1
-		_total_usec += spent
-		if spent > _worst_usec:
-			_worst_usec = spent
-			_worst_frame = frame
-		if _has_pointer:
-			release_pointer()
 	return _output.errors.is_empty()
 
 
@@ -69,3 +62,14 @@ func take_stats() -> Dictionary:
 	_total_usec = 0
 	_worst_usec = 0
 	return stats
+
+
+func _end_frame() -> void:
+	var spent := Time.get_ticks_usec() - _started_usec
+	_timed_frames += 1
+	_total_usec += spent
+	if spent > _worst_usec:
+		_worst_usec = spent
+		_worst_frame = frame
+	release_pointer()
+	frame_ended.emit()

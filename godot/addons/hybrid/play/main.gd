@@ -17,6 +17,7 @@ var _options: Dictionary = HyJson.parse(OS.get_environment(VARIABLE))
 var _link := HyLink.new(_options["port"], _options["secret"])
 var _output := HyOutput.new(_link, _options["expect_errors"])
 var _clock := HyClock.new(self, _link, _output)
+var _has_window := DisplayServer.get_name() != "headless"
 ## The files that serve requests, by name. Each is compiled when first needed, so that starting is quick.
 var _parts: Dictionary[String, Object] = {"clock": _clock, "output": _output}
 
@@ -64,11 +65,20 @@ func part(name: String) -> Object:
 func _serve() -> void:
 	var result: Variant = null
 	while true:
-		_clock.release_pointer()
+		if _has_window:
+			_keep_away()
 		var answer := [_clock.frame, result, HyProblem.text, _output.take_errors()]
 		HyProblem.text = ""
 		var request: Variant = HyJson.parse(_link.exchange(HyJson.stringify(answer)))
 		result = await part(request[0]).callv(request[1], request[2]) if request else null
+
+
+## A game may go to full screen, or move its window to the middle, as it applies the player's options.
+func _keep_away() -> void:
+	_clock.release_pointer()
+	if root.mode != Window.MODE_WINDOWED or root.position != OFF_SCREEN:
+		root.mode = Window.MODE_WINDOWED
+		root.position = OFF_SCREEN
 
 
 static func _window_size() -> Vector2i:

@@ -5,6 +5,10 @@ extends "group.gd"
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
+const HyBuffers := preload("../project/buffers.gd")
+const HyDisk := preload("../project/disk.gd")
+const HyTabs := preload("../project/tabs.gd")
+
 const SCENES: PackedStringArray = ["tscn", "scn"]
 
 
@@ -22,10 +26,14 @@ func prepare_game(scene: String, folder: String) -> Variant:
 	_require(DirAccess.make_dir_recursive_absolute(target), target)
 	_require(ProjectSettings.save_custom(target.path_join("project.godot")), target)
 	for root: Node in EditorInterface.get_open_scene_roots():
-		if root and root.scene_file_path.get_extension() in SCENES:
+		if root and root.scene_file_path.get_extension() in SCENES and HyTabs.is_unsaved(root):
 			var packed := PackedScene.new()
 			_require(packed.pack(root), root.scene_file_path)
-			_require(ResourceSaver.save(packed, _place(target, root.scene_file_path)), target)
+			_put(target, root.scene_file_path, HyDisk.serialized(packed, root.scene_file_path))
+	var typed := HyBuffers.unsaved()
+	for path: String in typed:
+		if FileAccess.file_exists(path):  # a script that is built into a scene has no file of its own
+			_put(target, path, typed[path].to_utf8_buffer())
 	return {
 		"scene": file,
 		"folder": target,
@@ -62,10 +70,10 @@ static func _window_options() -> PackedStringArray:
 	]
 
 
-static func _place(target: String, file: String) -> String:
+static func _put(target: String, file: String, bytes: PackedByteArray) -> void:
 	var path := target.path_join(file.trim_prefix("res://"))
-	DirAccess.make_dir_recursive_absolute(path.get_base_dir())
-	return path
+	_require(DirAccess.make_dir_recursive_absolute(path.get_base_dir()), path)
+	_require(OK if HyDisk.store(path, bytes) else ERR_FILE_CANT_WRITE, path)
 
 
 static func _require(outcome: int, path: String) -> void:

@@ -4,6 +4,7 @@ import io
 import itertools
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import PIL.Image
 import PIL.ImageDraw
@@ -39,12 +40,13 @@ def strip(files: Sequence[Path]) -> Image:
 
 def animation(files: Sequence[Path], frames_a_second: float) -> Image:
     """WebP, which browsers and GitHub show, and which is a tenth of the size of a GIF."""
-    first = _opened(files[0])
-    rest = [_opened(file).resize(first.size) for file in files[1:]]
+    # To Pillow this is one picture with many frames, so that only one of them is in memory at a time.
+    reel: Any = _opened(files[0])
+    reel.n_frames, reel.seek = len(files), lambda index: reel.paste(_opened(files[index]).resize(reel.size))
     moments = [round(int(file.stem) * 1000 / frames_a_second) for file in files]
     durations = [*(end - start for start, end in itertools.pairwise(moments)), _LAST_PICTURE_MS]
     buffer = io.BytesIO()
-    first.save(buffer, "WEBP", save_all=True, append_images=rest, duration=durations, quality=75, method=2)
+    reel.save(buffer, "WEBP", save_all=True, duration=durations, quality=75, method=2)
     return Image(buffer.getvalue(), "image/webp")
 
 
