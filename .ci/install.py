@@ -6,6 +6,7 @@ Each form goes into a fresh environment outside the checkout, in a path with spa
 import asyncio
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -34,7 +35,7 @@ def check(form: str, folder: Path) -> None:
 
 
 def check_editors(command: Path, folder: Path) -> None:
-    """Both editors' ends come from the package. With Godot, a script goes through the entry of `init`."""
+    """Both editors' ends come from the package. With Godot, its entry and its skill are then used."""
     for name in ("unity/Assets", "unity/ProjectSettings", "godot", "home"):
         (folder / name).mkdir(parents=True)
     subprocess.run([command, "install", "unity", folder / "unity"], check=True)
@@ -58,6 +59,18 @@ def check_editors(command: Path, folder: Path) -> None:
     asyncio.run(converse())
     if 'name="Lamp"' not in (project / "town.tscn").read_text(encoding="utf-8"):
         raise SystemExit("the script did not change the scene in Godot")
+    follow_skill(command, project, env)
+
+
+def follow_skill(command: Path, project: Path, env: dict[str, str]) -> None:
+    """The skill's own commands add a feature and test it. One of them takes a picture, which needs a screen."""
+    skill = (project / ".agents/skills/hybrid/SKILL.md").read_text(encoding="utf-8")
+    script = "".join(re.findall(r"```sh\n(.*?)```", skill, re.DOTALL))
+    screen = ["xvfb-run", "-a"] * (sys.platform == "linux")
+    env = env | {"PATH": f"{command.parent}{os.pathsep}{env['PATH']}"}
+    subprocess.run([*screen, "bash", "-ec", script], cwd=project, env=env, input=b"", check=True)
+    if "runner.gd" not in (project / "track.tscn").read_text(encoding="utf-8"):
+        raise SystemExit("the skill's commands did not add their feature")
 
 
 if __name__ == "__main__":

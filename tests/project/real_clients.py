@@ -2,7 +2,7 @@
 
     npm install --prefix DIR @anthropic-ai/claude-code @openai/codex @google/gemini-cli opencode-ai
     npm install --prefix DIR/2 @opencode/cli
-    xvfb-run -a python -m tests.project.real_clients DIR [claude|codex|gemini|opencode|opencode2]...
+    python -m tests.project.real_clients DIR [claude|codex|gemini|opencode|opencode2]...
 
 For Linux. Each client gets an empty environment and a scratch home, in a network namespace that has only
 loopback. Its model is a server there, which asks for one script and then ends the turn. The project is in a
@@ -20,6 +20,7 @@ import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from tests.godot.editors import GodotEditor
 from tests.support import ROOT
 
 SCRIPT = """\
@@ -193,6 +194,7 @@ def make_project(project, scratch):
     )
     arguments = ["-IS", str(ROOT / "tests/mcp/unruly_server.py"), str(scratch / "calls"), f"with:{tools}"]
     write(project / "project.godot", "config_version=5\n")
+    write(project / "level.tscn", '[gd_scene format=3]\n[node name="Level" type="Node"]\n')
     write(
         project / ".mcp.json",
         json.dumps({"mcpServers": {"godot": {"command": sys.executable, "args": arguments}}}),
@@ -205,7 +207,7 @@ def make_project(project, scratch):
         subprocess.run(["git", "-C", project, *command], check=True)
 
 
-def converse(client, packages, scratch, prepare):
+def converse(client, packages, scratch):
     """Returns the client's version, what it printed, and the requests that its model got."""
     home, project = scratch / "home", scratch / "my gäme"
     home.mkdir()
@@ -226,7 +228,48 @@ def converse(client, packages, scratch, prepare):
         program = min(packages.glob(pattern), key=lambda path: len(str(path)))
         output = run(sys.executable, "-m", "hybrid", "init", "--client", name, "--yes")
         version = re.search(r"\d+\.\d+\.\d+", run(program, "--version"))[0]
-        with prepare(project):
+        godot = GodotEditor(project, display=True).start()
+        try:
             output += run(program, *arguments)
+        finally:
+            godot.kill()
         model.shutdown()
     return version, output, model.requests
+
+
+def passes(client, packages, scratch):
+    version, output, requests = converse(client, packages, scratch)
+    heard, scene = "".join(requests), scratch / "my gäme" / "town.tscn"
+    checks = {
+        "scene saved": scene.exists() and 'name="Crate"' in scene.read_text(encoding="utf-8"),
+        "game played": PRINTED in heard,
+        "picture reached the model": "iVBORw0KGgo" in heard or "/9j/" in heard,  # PNG or JPEG, in base64
+        "skill listed": "then play the game" in heard or "hybrid/SKILL.md" in heard,
+        "team's server only behind Hybrid": not re.search(f"godot[._]+{TEAM_TOOL}", heard),
+    }
+    print(
+        f"{client.__name__} {version}: " + ", ".join(f"{check}: {holds}" for check, holds in checks.items())
+    )
+    if not all(checks.values()):
+        print(output, requests[-1][-1500:] if requests else "")
+    return all(checks.values())
+
+
+def enter_own_network():
+    """Start again in a network namespace that has only loopback. All that starts there ends with us."""
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        own = ["--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
+        os.execvp("unshare", ["unshare", *own, *sys.orig_argv])
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    enter_own_network()
+    results = []
+    for client in CLIENTS:
+        if client.__name__ in sys.argv[2:] or not sys.argv[2:]:
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+                results.append(passes(client, Path(sys.argv[1]).resolve(), Path(scratch)))
+    sys.exit(not all(results))
