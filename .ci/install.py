@@ -63,7 +63,7 @@ def check_editors(command: Path, folder: Path) -> None:
 
 
 def follow_skill(command: Path, project: Path, env: dict[str, str]) -> None:
-    """The skill's own commands add a feature and test it. One of them takes a picture, which needs a screen."""
+    """The skill's own commands add a feature and test it. One takes a picture, which needs a screen."""
     skill = (project / ".agents/skills/hybrid/SKILL.md").read_text(encoding="utf-8")
     script = "".join(re.findall(r"```sh\n(.*?)```", skill, re.DOTALL))
     screen = ["xvfb-run", "-a"] * (sys.platform == "linux")

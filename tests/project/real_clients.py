@@ -10,10 +10,13 @@ git repository whose tracked files list a server of the team's.
 """
 
 import json
+import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 import uuid
