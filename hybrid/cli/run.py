@@ -4,16 +4,19 @@ import contextlib
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 
 import typer
 
-from hybrid import RunResult
 from hybrid.cli.errors import refuse, warn
 from hybrid.cli.flags import with_flags
 from hybrid.cli.terminal import printable
 from hybrid.project.text import decode
+from hybrid.python.worker.starting import start_ahead
 from hybrid.workspace.options import RunOptions, WorkspaceError
+
+if TYPE_CHECKING:
+    from hybrid import RunResult
 
 _LANGUAGES = {".py": "python", ".cs": "csharp", ".csx": "csharp"}
 
@@ -45,9 +48,6 @@ def run(
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")] = False,
 ) -> None:
     """Run a script as one transaction. The scene is saved only if it succeeds."""
-    from hybrid.cli.recording import workspace_for
-    from hybrid.workspace.pictures import save_pictures
-
     if (file is None) == (code is None):
         refuse("give one script: a file, - for standard input, or -c TEXT")
     script = _read_script(file) if file else code or ""
@@ -57,6 +57,11 @@ def run(
     if preview and preview.suffix.lower() != ".png":
         refuse("--preview takes a .png file")
     args = dict(map(_argument, arg or ()))
+    if chosen == "python" and flags.isolation == "process":
+        start_ahead()
+    from hybrid.cli.recording import workspace_for
+    from hybrid.workspace.pictures import save_pictures
+
     with workspace_for("run", flags) as workspace:
         with contextlib.redirect_stdout(sys.stderr):  # what tools print must not get into the JSON
             result = workspace.run(script, chosen, dry_run=dry_run, args=args, draw=bool(preview))
@@ -93,7 +98,7 @@ def _argument(text: str) -> tuple[str, Any]:
         return key, value
 
 
-def _print(result: RunResult, pictures: list[Path], as_json: bool) -> None:
+def _print(result: "RunResult", pictures: list[Path], as_json: bool) -> None:
     changes = result.changes if result.ok else None
     if as_json:
         more = {"pictures": list(map(str, pictures))} if pictures else {}

@@ -29,6 +29,9 @@ class Repository:
 
     def shares(self, path: Path) -> bool:
         """Whether git tracks the file. If git cannot tell, any file that we have not hidden counts."""
+        return any(map(self._tracks, {path, path.resolve()}))
+
+    def _tracks(self, path: Path) -> bool:
         if not path.is_relative_to(self._project):
             return False
         if self._exclusions:
@@ -43,8 +46,8 @@ class Repository:
             yield self._git("show", f"{commit.decode()}:./{self._name(path)}")
 
     def hide(self, plan: Plan, path: Path) -> None:
-        """Plan that git ignores the file. Raises OSError or ValueError."""
-        if path.is_relative_to(self._project):
+        """Plan that git ignores the file, wherever links lead. Raises OSError or ValueError."""
+        if (path := path.resolve()).is_relative_to(self._project):
             plan.add_line(*self._hiding(path), "git ignores the files that belong to this machine")
 
     def _hiding(self, path: Path) -> tuple[Path, str]:

@@ -226,3 +226,11 @@ def test_a_key_that_was_never_committed_is_not_given_to_the_team(hybrid, project
     commit()
     assert "sk-secret" not in git("log", "--patch")
     assert moved(project)["blender"]["env"] == {"KEY": "sk-secret"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+def test_no_path_reaches_a_tracked_file_through_a_link(hybrid, project, team, tmp_path):
+    (project / ".gemini").mkdir()
+    (project / ".gemini/settings.json").symlink_to(project / ".mcp.json")
+    hybrid("init", "--yes", "--client=gemini")
+    assert (project / ".mcp.json").read_bytes() == team[".mcp.json"]
