@@ -27,6 +27,7 @@ from hybrid.setup.moving import editor_servers
 from hybrid.setup.plan import Plan, cause
 from hybrid.setup.starter import recognise
 from hybrid.sources.attach.godot import installation
+from hybrid.sources.attach.godot.launcher import load_error
 from hybrid.sources.attach.godot.program import find_program
 from hybrid.sources.attach.handshake import ENDPOINT_FILE
 from hybrid.workspace.options import SourceOptions, WorkspaceError
@@ -133,8 +134,10 @@ def _check_editor(options: SourceOptions, folder: Path) -> Iterator[Finding]:
     if plan.changes:
         fault = "Hybrid's add-on is missing, switched off, or of another version"
         yield Finding("Editor", fault, "Run `hybrid init`, and then reload the project.")
+    if kind == "godot" and installation.is_installed(folder):
+        yield from _check_godot(folder)
     if kind == "godot" and not (options.launch or (folder / ENDPOINT_FILE).exists()):
-        yield from _check_closed_godot(folder)
+        yield Finding("Editor", "is not running. Open the project in Godot, or give a command --launch.")
         return
     waiting = options.reload_seconds if options.launch else 1
     attached = SourceOptions(options.project, attach=folder, launch=options.launch, reload_seconds=waiting)
@@ -143,16 +146,21 @@ def _check_editor(options: SourceOptions, folder: Path) -> Iterator[Finding]:
     )
 
 
-def _check_closed_godot(folder: Path) -> Iterator[Finding]:
-    """A closed editor is no fault, but it looks just like one in which the plug-in has failed to load."""
+def _check_godot(folder: Path) -> Iterator[Finding]:
+    """An editor in which the plug-in has failed to load looks just like one that is closed."""
     if problem := installation.version_problem(folder):
         yield Finding("Godot", problem, "Then run `hybrid doctor` again.")
         return
     try:
-        yield Finding("Godot", find_program())
-    except OSError as error:
-        yield Finding("Godot", f"{error} Only --launch, and this check of the plug-in, need it.")
-    yield Finding("Editor", "does not answer. Open the project in Godot, or give a command --launch.")
+        program, error = find_program(), load_error(folder)
+    except OSError as missing:
+        yield Finding("Godot", f"{missing} Only --launch, and a check that the plug-in compiles, need it.")
+        return
+    if error:
+        remedy = "Run `hybrid init` to restore the plug-in, and use Godot 4.5 or later."
+        yield Finding("Godot", f"{program} cannot load Hybrid's plug-in:\n{error}", remedy)
+    else:
+        yield Finding("Godot", f"{program} compiles Hybrid's plug-in")
 
 
 def check_csharp() -> Iterator[Finding]:

@@ -4,6 +4,7 @@ import sys
 
 from hybrid.csharp.sdk import toolchain
 from hybrid.setup import doctor
+from tests.godot.editors import find_godot
 from tests.support import require
 
 SERVER = """
@@ -42,6 +43,25 @@ def test_every_fault_is_named_with_its_remedy(hybrid, project, without_csharp):
         "has 5 faults",
     ):
         assert expected in output
+
+
+def test_godot_s_own_error_is_shown_when_the_plugin_cannot_load(hybrid, project, without_csharp):
+    require(find_godot(), "Godot")
+    (project / "project.godot").write_text("config_version=5\n")
+    hybrid("init", "--yes", "--client=cursor")
+    assert "compiles Hybrid's plug-in" in hybrid("doctor")
+    (project / "addons/hybrid/runner.gd").write_text("extends Missing\n")
+    output = hybrid("doctor", status=1)
+    assert "of another version" in output and "Parse Error" in output
+
+
+def test_a_server_that_has_outgrown_its_profile_is_reported(hybrid, project, without_csharp):
+    (project / "server.py").write_text(SERVER.replace("modeller", "MCP for Blender 3"))
+    servers = {"blender": {"command": sys.executable, "args": ["server.py"]}}
+    (project / ".mcp.json").write_text(json.dumps({"mcpServers": servers}))
+    hybrid("init", "--yes", "--client", "claude-code")
+    output = hybrid("doctor")
+    assert "calls itself 'MCP for Blender 3'" in output and "may run code with execute_code" in output
 
 
 def test_a_broken_settings_file_is_a_finding(hybrid, project, without_csharp):

@@ -9,6 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from hybrid import Editor, Executor
+from hybrid.csharp.sdk import toolchain
 from tests.godot.editors import TEMPLATE, GodotEditor, find_godot
 from tests.project.files import place_of, servers_at, write
 from tests.support import require
@@ -23,8 +24,9 @@ def run_through_entry(project, code):
         async with Client(server) as client:
             result = await client.call_tool("run_python", {"code": code})
             assert not result.is_error, result.content
+            return [tool.name for tool in (await client.list_tools()).tools]
 
-    asyncio.run(converse())
+    return asyncio.run(converse())
 
 
 def test_in_a_folder_of_models(hybrid, project):
@@ -45,8 +47,10 @@ def test_in_a_godot_project(hybrid, project):
     assert "a Godot project" in hybrid("init", "--yes", "--client", "claude-code")
     godot = GodotEditor(project).start()
     try:
-        code = 'create_scene("res://town.tscn")\ncreate_node("OmniLight3D", name="Lamp")\nsave_scene()'
-        run_through_entry(project, code)
+        code = 'create_scene("res://town.tscn")\ncreate_node("OmniLight3D", name="Lamp")'
+        assert "run_csharp" not in run_through_entry(project, code)
+        (project / "Town.csproj").write_text("<Project />")
+        assert "run_csharp" in run_through_entry(project, "1") or toolchain.why_unavailable()
     finally:
         godot.kill()
     assert '[node name="Lamp" type="OmniLight3D"' in (project / "town.tscn").read_text()

@@ -106,7 +106,7 @@ def test_godot_gets_a_window_on_a_desktop_but_not_in_ci(pretend, monkeypatch, sy
     pretend(launcher, system)
     for ci, has_window in (("", True), ("true", False)):
         monkeypatch.setenv("CI", ci)
-        assert launcher._has_display() == has_window
+        assert launcher.has_display() == has_window
 
 
 def test_a_file_is_copied_for_the_game_where_links_are_forbidden(monkeypatch, tmp_path):
