@@ -2,6 +2,7 @@
 
 The editor gives the class and then its ancestors, each with `properties`, `signals` and `methods`. A property
 has a `name`, a `note`, a `default`, and a `schema` with a JSON `type`, or with the `title` of another class.
+`forms` are the properties that are best shown by an example: each is its name, a value as JSON, and a note.
 """
 
 import json
@@ -28,7 +29,12 @@ def _python_class(described: dict[str, Any]) -> list[str]:
     lines = []
     for member in described["properties"]:
         default = "" if member["default"] is None else f" = {member['default']!r}"
-        lines.append(f"{member['name']}: {_python_type(member['schema'])}{default}{_note('  # ', member)}")
+        lines.append(
+            f"{member['name']}: {_python_type(member['schema'])}{default}{_note('  # ', member['note'])}"
+        )
+    lines += [
+        f"{name} = {json.loads(value)!r}{_note('  # ', note)}" for name, value, note in _forms(described)
+    ]
     lines += _members("#", described) if lines else ["...", *_members("#", described)]
     parent = f"({described['parent']})" if described["parent"] else ""
     return [f"class {described['name']}{parent}:", *(f"    {line}" for line in lines)]
@@ -38,7 +44,10 @@ def _csharp_class(described: dict[str, Any]) -> list[str]:
     lines = []
     for member in described["properties"]:
         default = "" if member["default"] is None else f" = {json.dumps(member['default'])}"
-        lines.append(f"{_csharp_type(member['schema'])} {member['name']}{default};{_note(' // ', member)}")
+        lines.append(
+            f"{_csharp_type(member['schema'])} {member['name']}{default};{_note(' // ', member['note'])}"
+        )
+    lines += [f"Json {name} = {value};{_note(' // ', note)}" for name, value, note in _forms(described)]
     lines += _members("//", described)
     parent = f" : {described['parent']}" if described["parent"] else ""
     return [f"class {described['name']}{parent} {{", *(f"    {line}" for line in lines), "}"]
@@ -57,8 +66,12 @@ def _csharp_type(schema: dict[str, Any]) -> str:
     return _csharp_type(schema["items"]) + "[]"
 
 
-def _note(lead: str, member: dict[str, Any]) -> str:
-    return lead + one_line(member["note"]) if member["note"] else ""
+def _forms(described: dict[str, Any]) -> list[list[str]]:
+    return list(described.get("forms", []))
+
+
+def _note(lead: str, note: str) -> str:
+    return lead + one_line(note) if note else ""
 
 
 def _members(comment: str, described: dict[str, Any]) -> list[str]:

@@ -5,7 +5,9 @@ extends "group.gd"
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
+const HyEdit := preload("../undo/edit.gd")
 const HyGeometry := preload("../view/geometry.gd")
+const HyTarget := preload("../values/target.gd")
 
 const CELL2 := {"type": "array", "items": INTEGER, "minItems": 2, "maxItems": 2}
 const CELL3 := {"type": "array", "items": INTEGER, "minItems": 3, "maxItems": 3}
@@ -29,12 +31,21 @@ func _declare() -> void:
 
 	var description := "Cut a texture into tiles for a TileMapLayer's tile set. Returns their source id."
 	tool = _offer(add_tile_source, UNDOABLE, description)
-	tool.takes("tile_size", "In pixels.", CELL2).returns(INTEGER)
+	tool.takes("path", "The layer, or a tile set's file.").takes("tile_size", "In pixels.", CELL2).returns(
+		INTEGER
+	)
 
 	tool = _offer(set_tile_cells, UNDOABLE, "Paint cells of a TileMapLayer with one tile, or erase them.")
 	tool.takes("cells", "Each is [x, y].", list_of(CELL2))
 	tool.takes("source", "An id in its tile set, or -1 to erase the cells.")
 	tool.takes("atlas", "The tile's column and row in the source. By default, [0, 0].", CELL2)
+
+	tool = _offer(
+		paint_terrain, UNDOABLE, "Paint cells of a TileMapLayer with the tiles of a terrain that fit."
+	)
+	tool.takes("cells", "Each is [x, y].", list_of(CELL2))
+	tool.takes("terrain", "Its name or number, or -1 to erase.", {"type": ["string", "integer"]})
+	tool.takes("as_path", "Join each cell only to the next, as for a road.")
 
 	cell = record("TileCell", {"cell": CELL2, "source": INTEGER, "atlas": CELL2, "alternative": INTEGER})
 	_offer_pages(get_tile_cells, "List the painted cells of a TileMapLayer.", "cells", cell)
@@ -50,15 +61,9 @@ func add_grid_item(path: String, scene: String, collision := true) -> Variant:
 	model.free()
 	if parts.size() != 1:
 		return HyProblem.report("An item is one mesh, and %s has %d." % [scene, parts.size()])
-	var library: MeshLibrary = map.mesh_library.duplicate() if map.mesh_library else MeshLibrary.new()
+	var library: MeshLibrary = _own_resource(map, "mesh_library")
 	var item := library.get_last_unused_item_id()
-	library.create_item(item)
-	library.set_item_name(item, scene.get_file().get_basename())
-	library.set_item_mesh(item, parts[0].mesh)
-	library.set_item_mesh_transform(item, parts[0].transform)
-	if collision:
-		library.set_item_shapes(item, [parts[0].mesh.create_trimesh_shape(), parts[0].transform])
-	_transaction.edit().change(map, map, map.set_mesh_library.bind(library))
+	_transaction.edit().change(map, library, _add_item.bind(library, item, scene, parts[0], collision))
 	return item
 
 
@@ -99,7 +104,10 @@ func get_grid_cells(path: String, limit := 1000, offset := 0) -> Variant:
 
 
 func add_tile_source(path: String, texture: String, tile_size: Array) -> Variant:
-	var layer := _node(path, "TileMapLayer") as TileMapLayer
+	var target := HyTarget.new(_transaction, path)
+	var layer := target.object
+	if layer and layer is not TileMapLayer and layer is not TileSet:
+		return HyProblem.report("'%s' is a %s, not a TileMapLayer or a TileSet." % [path, layer.get_class()])
 	var image := HyFiles.load_resource(texture) as Texture2D if layer else null
 	var size: Variant = HyDecoder.plain(tile_size, TYPE_VECTOR2I, "tile_size")
 	if image == null or size == null:
@@ -114,12 +122,14 @@ func add_tile_source(path: String, texture: String, tile_size: Array) -> Variant
 	source.texture_region_size = size
 	for index: int in counts.x * counts.y:
 		source.create_tile(Vector2i(index % counts.x, floori(float(index) / counts.x)))
-	# A source belongs to one tile set, so a copy of the set needs copies of its sources.
-	var tiles: TileSet = layer.tile_set.duplicate_deep() if layer.tile_set else TileSet.new()
-	if layer.tile_set == null:
-		tiles.tile_size = size
-	var id := tiles.add_source(source)
-	_transaction.edit().change(layer, layer, layer.set_tile_set.bind(tiles))
+	if layer is TileMapLayer and layer.tile_set == null:
+		_write(layer, {"tile_set": {"tile_size": tile_size}})
+	var tiles: TileSet = layer if layer is TileSet else _own_resource(layer, "tile_set")
+	# Godot's own next id goes on counting after a rollback, so that a dry run would change the answer.
+	var id: int = ([-1] + range(tiles.get_source_count()).map(tiles.get_source_id)).max() + 1
+	target.change(
+		func(edit: HyEdit) -> void: edit.change(target.node, tiles, tiles.add_source.bind(source, id))
+	)
 	return id
 
 
@@ -141,6 +151,34 @@ func set_tile_cells(path: String, cells: Array, source: int, atlas := [], altern
 	)
 
 
+func paint_terrain(path: String, cells: Array, terrain: Variant, terrain_set := 0, as_path := false) -> void:
+	var layer := _node(path, "TileMapLayer") as TileMapLayer
+	var number: Variant = _terrain(layer.tile_set, terrain_set, terrain) if layer else null
+	var places: Array[Vector2i] = []
+	places.assign(_checked(cells.map(HyDecoder.plain.bind(TYPE_VECTOR2I, "A cell"))))
+	if HyProblem.text:
+		return
+	var paint := layer.set_cells_terrain_path if as_path else layer.set_cells_terrain_connect
+	HyLog.error = ""
+	_transaction.edit().change(layer, layer, paint.bind(places, terrain_set, number, false))
+	var missed := places.filter(
+		func(cell: Vector2i) -> bool:
+			var tile := layer.get_cell_tile_data(cell)
+			return number >= 0 and (tile == null or tile.terrain != number)
+	)
+	if HyLog.error or (missed and missed.size() == places.size()):
+		HyProblem.report(
+			(
+				"No tile of that terrain fits. Set the tiles' terrain_set, terrain and peering bits. "
+				+ HyLog.error
+			)
+		)
+	elif missed:
+		HyProblem.note(
+			"No tile of that terrain fits %d of the cells, such as %s." % [missed.size(), missed[0]]
+		)
+
+
 func get_tile_cells(path: String, limit := 1000, offset := 0) -> Variant:
 	var layer := _node(path, "TileMapLayer") as TileMapLayer
 	if layer == null:
@@ -156,6 +194,15 @@ func get_tile_cells(path: String, limit := 1000, offset := 0) -> Variant:
 	return _page("cells", layer.get_used_cells(), limit, offset, describe)
 
 
+static func _add_item(library: MeshLibrary, item: int, scene: String, part: Variant, collision: bool) -> void:
+	library.create_item(item)
+	library.set_item_name(item, scene.get_file().get_basename())
+	library.set_item_mesh(item, part.mesh)
+	library.set_item_mesh_transform(item, part.transform)
+	if collision:
+		library.set_item_shapes(item, [part.mesh.create_trimesh_shape(), part.transform])
+
+
 static func _tile_at(cell: Vector2i, layer: TileMapLayer) -> Array:
 	return [
 		layer.get_cell_source_id(cell),
@@ -164,15 +211,40 @@ static func _tile_at(cell: Vector2i, layer: TileMapLayer) -> Array:
 	]
 
 
-func _fill(map: Node, cells: Array, content: Array, read: Callable, write: Callable) -> void:
-	var contents := {}
+static func _terrain(tiles: TileSet, terrain_set: int, terrain: Variant) -> Variant:
+	if tiles == null or terrain_set not in range(tiles.get_terrain_sets_count()):
+		return HyProblem.report(
+			"Its tile set has no terrain set %d; see read_tools for TileSet." % terrain_set
+		)
+	var names := []
+	for number: int in tiles.get_terrains_count(terrain_set):
+		names.append(tiles.get_terrain_name(terrain_set, number))
+	if terrain in names or (terrain is int and terrain in range(-1, names.size())):
+		return terrain if terrain is int else names.find(terrain)
+	return HyDecoder.mismatch(terrain, "one of %s, or its number" % JSON.stringify(names), "terrain")
+
+
+## The node's resource, which it is given first if it has none, or only that of another file.
+func _own_resource(node: Node, key: String) -> Resource:
+	_write(node, {key: {}})
+	return node.get(key)
+
+
+static func _checked(cells: Array) -> Array:
 	for cell: Variant in cells if not HyProblem.text else []:
 		if cell != cell.clampi(-32768, 32767):
 			HyProblem.report("Godot saves a cell's coordinates in 16 bits, and %s does not fit." % cell)
-		elif read.call(cell) != content:
+	return [] if HyProblem.text else cells
+
+
+func _fill(map: Node, cells: Array, content: Array, read: Callable, write: Callable) -> void:
+	var contents := {}
+	for cell: Variant in _checked(cells):
+		if read.call(cell) != content:
 			contents[cell] = content
-	if contents and not HyProblem.text:
+	if contents:
 		var edit := _transaction.edit()
 		edit.make_editable(map)
-		edit.guard(map)
+		if content[0] == -1:  # a cell that comes back is saved last, so only a copy of all restores the order
+			edit.guard(map)
 		edit.perform(HySteps.HyCells.new(map, contents, read, write))

@@ -99,7 +99,6 @@ func _write(node: Node, properties: Dictionary, is_new := false) -> void:
 	var edit := _transaction.edit()
 	if properties:
 		HyWriter.new(edit.root, edit, node).write(node, properties, is_new)
-	_transaction.notice_links(node, is_new)
 
 
 ## Godot shows its progress in a dialog as it loads or saves, which it can do only from a frame of its own.

@@ -6,6 +6,8 @@ extends "group.gd"
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
 const HyCopier := preload("../values/copier.gd")
+const HyMethods := preload("../values/methods.gd")
+const HyTarget := preload("../values/target.gd")
 
 const FROM_ELSEWHERE := "'%s' comes from an instanced or inherited scene, so Godot cannot save %s here."
 
@@ -40,7 +42,10 @@ func _declare() -> void:
 	)
 	_offer(delete_nodes, UNDOABLE, "Remove nodes, with their children.").pin()
 	_offer(set_groups, UNDOABLE, "Add nodes to groups, or remove them from groups.")
-	_offer(connect_signal, UNDOABLE, "Connect a node's signal to a method of the node at `target`.")
+	tool = _offer(connect_signal, UNDOABLE, "Connect a node's signal to a method of the node at `target`.")
+	tool.takes("binds", "More arguments for the method.").takes(
+		"unbinds", "How many of the signal's to drop.", {"minimum": 0}
+	)
 	_offer(disconnect_signal, UNDOABLE, "Remove a signal's connection.")
 
 
@@ -72,8 +77,11 @@ func create_node(type := "", scene := "", name := "", parent := ".", properties 
 		return null
 	var stem := scene.get_file().get_basename().validate_node_name() if scene else type
 	node.name = name if name else HyNodes.free_name(under, stem)
+	if node is Window and is_same(properties.get("visible"), false):
+		node.visible = false  # or it would open for a moment, and store values of the editor's screen
 	_transaction.edit().add(node, under)
 	_write(node, properties, true)
+	_transaction.edit().end_waits()
 	return _summary(node)
 
 
@@ -90,6 +98,7 @@ func duplicate_node(path: String, name := "", parent := "", properties := {}) ->
 	var copy_name := name if name else HyNodes.free_name(under, original.name)
 	var copy := HyCopier.new().copy(_transaction.edit(), original, under, copy_name)
 	_write(copy, properties, true)
+	_transaction.edit().end_waits()
 	return _summary(copy)
 
 
@@ -111,7 +120,7 @@ func reparent_node(path: String, parent: String, index := -1, keep_global_transf
 		node.get(key) if moves and keep_global_transform and under is not Container else null
 	)
 	var edit := _transaction.edit()
-	_transaction.links().keep_through(edit.place.bind(node, under, node.name, last if index < 0 else index))
+	_keeping_links(edit.place.bind(node, under, node.name, last if index < 0 else index))
 	if placed != null and (node is Node3D or node is Node2D or node is Control) and node.get(key) != placed:
 		edit.change(node, node, node.set.bind(key, placed))
 	return _summary(node)
@@ -128,7 +137,7 @@ func rename_node(path: String, name: String) -> Variant:
 	if node.name != name and node.unique_name_in_owner and _transaction.scene().has_node("%" + name):
 		return HyProblem.report("Another node has the unique name %%%s." % name)
 	if node.name != name:
-		_transaction.links().keep_through(_transaction.edit().place.bind(node, node.get_parent(), name))
+		_keeping_links(_transaction.edit().place.bind(node, node.get_parent(), name))
 	return _summary(node)
 
 
@@ -142,7 +151,7 @@ func delete_nodes(paths: PackedStringArray) -> void:
 			if root.is_ancestor_of(node):
 				_disconnect_from_outside(node)
 				_transaction.edit().place(node, null, node.name)
-	_transaction.links().keep_through(remove_all)
+	_keeping_links(remove_all)
 
 
 func set_groups(paths: PackedStringArray, add := PackedStringArray(), remove := PackedStringArray()) -> void:
@@ -161,17 +170,33 @@ func set_groups(paths: PackedStringArray, add := PackedStringArray(), remove := 
 				_switch(node, "groups", group not in remove, [node.is_in_group.bind(group), joins, leaves])
 
 
-func connect_signal(path: String, signal_name: String, target: String, method: String) -> void:
+func connect_signal(
+	path: String,
+	signal_name: String,
+	target: String,
+	method: String,
+	binds := [],
+	unbinds := 0,
+	deferred := false,
+	one_shot := false
+) -> void:
 	var connection := _connection(path, signal_name, target, method)
 	if connection.is_empty():
 		return
-	var receiver: Node = connection["callable"].get_object()
-	if not receiver.has_method(method):
-		var names := receiver.get_method_list().map(func(info: Dictionary) -> String: return info["name"])
-		HyProblem.report("'%s' has no method '%s'.%s" % [target, method, HyProblem.suggestion(method, names)])
-	elif not connection["signal"].is_connected(connection["callable"]):
-		_transaction.edit().make_editable(receiver)
-		_switch_connection(connection, true)
+	var callable: Callable = connection["callable"]
+	var bound := _bound_arguments(connection["signal"], callable, binds, unbinds)
+	if HyProblem.text:
+		return
+	for old: Dictionary in connection["signal"].get_connections():
+		if old["callable"].get_object() == callable.get_object() and old["callable"].get_method() == method:
+			if not HyNodes.is_own_connection(old):
+				return
+			_switch_connection(old, false)
+	callable = callable.bindv(bound) if bound else callable
+	connection["callable"] = callable.unbind(unbinds) if unbinds else callable
+	connection["flags"] |= (CONNECT_DEFERRED if deferred else 0) | (CONNECT_ONE_SHOT if one_shot else 0)
+	_transaction.edit().make_editable(callable.get_object())
+	_switch_connection(connection, true)
 
 
 func disconnect_signal(path: String, signal_name: String, target: String, method: String) -> void:
@@ -185,6 +210,61 @@ func disconnect_signal(path: String, signal_name: String, target: String, method
 				HyProblem.report(FROM_ELSEWHERE % [signal_name, "its disconnection"])
 			return
 	HyProblem.report("'%s' of '%s' is not connected to that method." % [signal_name, path])
+
+
+func _keeping_links(restructure: Callable) -> void:
+	_transaction.links().keep_through(restructure, _correct_in_file)
+	_transaction.edit().end_waits()
+
+
+## Where no file can be written, as for a model's animations, the tracks stay as they are.
+func _correct_in_file(resource: Resource, action: Callable) -> void:
+	var home := resource.resource_path.get_slice("::", 0)
+	var file := ResourceLoader.get_cached_ref(home)
+	if file and HyTarget.is_writable(file):
+		HyTarget.change_file(_transaction, file, action)
+		HyProblem.note("The animation tracks in %s were changed too, for every scene that uses it." % home)
+	else:
+		HyProblem.note("Animation tracks in %s still name the node by its old path." % home)
+
+
+## Godot would save a connection whose arguments do not fit the method, and then never call it.
+func _bound_arguments(source: Signal, callable: Callable, binds: Array, unbinds: int) -> Array:
+	var receiver := callable.get_object()
+	var method := _named(receiver.get_method_list(), callable.get_method())
+	if method.is_empty():
+		var names := receiver.get_method_list().map(func(info: Dictionary) -> String: return info["name"])
+		var hint := HyProblem.suggestion(callable.get_method(), names)
+		HyProblem.report("'%s' has no method '%s'.%s" % [receiver.name, callable.get_method(), hint])
+		return []
+	var declared := _named(source.get_object().get_signal_list(), source.get_name())
+	var sent: Array = declared["args"].slice(0, maxi(declared["args"].size() - unbinds, 0))
+	var taken: Array = method["args"]
+	var count := sent.size() + binds.size()
+	var fits: bool = (
+		unbinds <= declared["args"].size() and count >= taken.size() - method["default_args"].size()
+	)
+	fits = fits and (count <= taken.size() or method["flags"] & METHOD_FLAG_VARARG)
+	for index: int in mini(sent.size(), taken.size()):
+		fits = fits and HyMethods.can_pass(sent[index], taken[index])
+	if not fits:
+		HyProblem.report(
+			(
+				"The arguments of the signal %s do not fit the method %s. See `unbinds` and `binds`."
+				% [HyMethods.describe(declared), HyMethods.describe(method)]
+			)
+		)
+	var bound := []
+	for value: Variant in binds:
+		var index := sent.size() + bound.size()
+		var info: Dictionary = taken[index] if index < taken.size() else HyDecoder.ANYTHING
+		bound.append(HyWriter.new(_transaction.scene()).decode(value, info, "binds[%d]" % bound.size()))
+	return bound
+
+
+static func _named(members: Array[Dictionary], name: String) -> Dictionary:
+	var index := members.find_custom(func(member: Dictionary) -> bool: return member["name"] == name)
+	return members[index] if index >= 0 else {}
 
 
 func _instantiate(path: String) -> Node:

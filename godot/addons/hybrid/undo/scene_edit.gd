@@ -1,57 +1,42 @@
 @tool
-extends RefCounted
-## One script's changes to one scene. They take effect at once, and are logged as steps. A commit gives this
-## object to the editor's history, whose Undo and Redo then play the log.
+extends "edit.gd"
+## One script's changes to one scene. The editor's Undo and Redo play them.
 
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
 const HyNodes := preload("../values/nodes.gd")
+const HyProblem := preload("../problem.gd")
 const HySnapshot := preload("snapshot.gd")
-const HySteps := preload("steps.gd")
 
 var root: Node
-var path: String
-var steps: Array[HySteps.HyStep] = []
-var user := HySteps.HyUserEdits.new()
-## How many of the steps the scene's file holds, if it was saved while the script ran.
-var saved_steps := 0
 
 ## The scenes that were found safe to instance. Holding them also keeps Godot from loading them again.
 var _instanced: Dictionary[PackedScene, bool] = {}
 var _is_inheriting: Variant = null
 var _guards: Dictionary[int, HySteps.HyGuard] = {}
+var _waits: Dictionary[Array, HySteps.HyWait] = {}
 
 
 func _init(scene: Node) -> void:
+	super(scene, scene.scene_file_path)
 	root = scene
-	path = scene.scene_file_path
 	guard_remote_targets(root)
 
 
-func undo() -> void:
-	play(false)
-	_mark_if_saved()
-
-
-func redo() -> void:
-	play(true)
-	_mark_if_saved()
-
-
-func play(forward: bool, first := 0) -> void:
-	for index: int in range(first, steps.size()) if forward else range(steps.size() - 1, first - 1, -1):
-		if is_instance_valid(steps[index].node):
-			steps[index].apply(forward, user)
-
-
-## Undoes and forgets the steps from `first` on.
 func take_back(first: int) -> void:
-	play(false, first)
-	for step: HySteps.HyStep in steps.slice(first):
+	var taken := steps.slice(first)
+	super(first)
+	for step: HySteps.HyStep in taken:
 		if step is HySteps.HyGuard and is_instance_valid(step.node):
 			_guards.erase(step.node.get_instance_id())
-	steps.resize(first)
+	if taken.any(func(step: HySteps.HyStep) -> bool: return step is HySteps.HyWait):
+		_waits.clear()
+		for step: HySteps.HyStep in steps:
+			if step is HySteps.HyWait:
+				_note_wait(step)
+	if taken:
+		_sharing = null
 
 
 func is_empty() -> bool:
@@ -94,6 +79,8 @@ func add(node: Node, parent: Node, members: Array[Node] = []) -> void:
 		step.owners[member] = root
 	steps.append(step)
 	step.apply(true, HySteps.HyUserEdits.new())
+	touched.append(node)
+	touched.append_array(members)
 
 
 ## Moves or renames a node of the scene, or with no parent removes it.
@@ -107,14 +94,31 @@ func place(node: Node, parent: Node, name: StringName, index := -1) -> void:
 	perform(HySteps.HyPlacement.new(node, from, HySteps.HyPlace.new(parent, name, index)))
 
 
-## Calls `action`, and logs what it changes in `object`, which is `node` or a resource inside it.
-func change(node: Node, object: Object, action: Callable, only_transform := false) -> void:
-	make_editable(node)
-	var step := HySteps.HyProperties.new(node, object, only_transform)
-	action.call()
-	step.finish(user)
-	if step.after:
+## Lets a property name nodes that are made later, as it can in a scene's file.
+func wait_for(node: Node, property: Array, paths: PackedStringArray, retry: Callable) -> void:
+	if paths or property in _waits:
+		var step := HySteps.HyWait.new()
+		step.node = node
+		step.property = property
+		step.paths = paths
+		step.retry = retry
 		steps.append(step)
+		_note_wait(step)
+
+
+## Sets the properties whose nodes exist by now.
+func end_waits() -> void:
+	for step: HySteps.HyWait in _waits.values():
+		if Array(step.paths).all(root.has_node) and _is_in_scene(step.node):
+			step.retry.call(self)
+
+
+## Reports a node that a property names, and that the script has not made.
+func check_waits() -> void:
+	for step: HySteps.HyWait in _waits.values():
+		for wanted: String in step.paths if _is_in_scene(step.node) else PackedStringArray():
+			if not HyProblem.text and HyNodes.find(root, wanted) == null:
+				HyProblem.text += " %s of '%s' names it." % [step.property[1], root.get_path_to(step.node)]
 
 
 ## Godot saves changes to an instance's children only if the instance has "Editable Children".
@@ -153,12 +157,14 @@ func guard_target(remote: Node, target_path: NodePath) -> void:
 ## Called after each of the user's edits, to find which of the script's values they have replaced.
 func notice_user_edit() -> void:
 	user.any = true
+	_sharing = null
 	for node: Node in EditorInterface.get_selection().get_selected_nodes():
 		user.selected[node.get_instance_id()] = true
 	var written: Dictionary[Object, Dictionary] = {}
 	for step: HySteps.HyStep in steps:
 		if step is HySteps.HyProperties and is_instance_valid(step.object):
-			written.get_or_add(step.object, {}).merge(step.after, true)
+			for part: HySteps.HyProperties in [step] + step.followers:
+				written.get_or_add(part.object, {}).merge(part.after, true)
 	user.properties.clear()
 	for object: Object in written:
 		for key: String in written[object]:
@@ -166,7 +172,26 @@ func notice_user_edit() -> void:
 				user.properties.get_or_add(object.get_instance_id(), []).append(key)
 
 
-## A script that ends by saving leaves the scene marked as saved, which no longer holds after an Undo.
-func _mark_if_saved() -> void:
-	if saved_steps == steps.size():
-		EditorInterface.mark_scene_as_unsaved()
+func _note_wait(step: HySteps.HyWait) -> void:
+	if step.paths:
+		_waits[step.property] = step
+	else:
+		_waits.erase(step.property)
+
+
+func _is_in_scene(node: Variant) -> bool:
+	return is_instance_valid(node) and (node == root or root.is_ancestor_of(node))
+
+
+## A resource changes for every node that uses it, so each gets a step, for the list of changes.
+func _log(step: HySteps.HyProperties) -> void:
+	make_editable(step.node)
+	super(step)
+	if step.object is not Resource:
+		return
+	var others := sharing().users(step.object).filter(func(node: Node) -> bool: return node != step.node)
+	for node: Node in others:
+		var mention := HySteps.HyStep.new()
+		mention.node = node
+		mention.aspects = step.aspects
+		steps.append(mention)

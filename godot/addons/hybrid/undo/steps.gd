@@ -71,6 +71,8 @@ class HyPlacement:
 		if moves and from.parent:
 			_remember_owners()
 			from.parent.remove_child(node)
+			for owned: Node in owners:  # Godot does this by itself only in the tab that is in front
+				owned.owner = null
 		if from.name != to.name:
 			node.name = to.name
 		if moves and to.parent:
@@ -109,26 +111,34 @@ class HyPlacement:
 				owners[member] = member.owner
 
 
-## Stored properties change, of a node or of a resource inside it.
+## Stored properties change, of a node or of a resource.
 class HyProperties:
 	extends HyStep
+
+	## Godot works some values of these types out from others, so their last digits may differ.
+	const ROUNDED: Array[int] = [TYPE_FLOAT, TYPE_VECTOR2, TYPE_VECTOR3, TYPE_TRANSFORM2D, TYPE_TRANSFORM3D]
 
 	var object: Object
 	var before: Dictionary
 	var after := {}
+	## Changes that fit only once this one is made, in either direction: a tile set's tiles follow its layers.
+	var followers: Array[HyProperties] = []
 	var _only_transform: bool
+	var _order_before := []
+	var _order_after := []
 	var _metadata_before: Array[StringName]
 	var _metadata_after: Array[StringName]
 
 	## Make this before the change, and call `finish` after it.
-	func _init(holder: Node, changed: Object, only_transform: bool) -> void:
+	func _init(holder: Node, changed: Object, only_transform := false) -> void:
 		node = holder
 		object = changed
 		_only_transform = only_transform
 		before = HySnapshot.take(object, only_transform)
 		_metadata_before = object.get_meta_list()
 
-	func finish(user: HyUserEdits) -> void:
+	## Returns whether anything has changed.
+	func finish(user: HyUserEdits) -> bool:
 		var old := before
 		var new := HySnapshot.take(object, _only_transform)
 		var theirs: Array = user.properties.get(object.get_instance_id(), [])
@@ -142,22 +152,60 @@ class HyProperties:
 			else:
 				before[key] = old.get(key)
 				after[key] = new.get(key)
+		if object is TileData or not (old.size() == new.size() and old.has_all(new.keys())):
+			_order_before = old.keys()
+			_order_after = new.keys()
 		_metadata_after = object.get_meta_list()
+		followers.assign(followers.filter(func(step: HyProperties) -> bool: return step.finish(user)))
 		aspects = after.keys().map(_aspect) if object == node else [object.get_class()]
+		return (
+			not (after.is_empty() and followers.is_empty()) or (object is Theme and old.size() != new.size())
+		)
 
 	func apply(forward: bool, user: HyUserEdits) -> void:
 		var values := (after if forward else before).duplicate()
 		for key: String in user.properties.get(object.get_instance_id(), []):
 			if values.erase(key):
 				_keep(key)
-		HySnapshot.restore(object, values, _only_transform)
+		var order := _order_after if forward else _order_before
+		for key: String in HySnapshot.restore(object, values, _only_transform, order):
+			if key in values and typeof(values[key]) not in ROUNDED:
+				HyProblem.note("Godot would not put %s of a %s back as it was." % [key, object.get_class()])
 		HySnapshot.order_metadata(object, _metadata_after if forward else _metadata_before)
+		for step: HyProperties in followers:
+			step.apply(forward, user)
 
 	## People think of a transform by its parts.
 	func _aspect(key: String) -> String:
 		if key != "transform" or object is not Node3D:
 			return key
 		return "position" if before[key].basis == after[key].basis else key
+
+
+## The data of one tile changes. Its source makes that object anew when it gets its tiles back.
+class HyTileProperties:
+	extends HyProperties
+
+	var _find: Callable
+
+	func _init(holder: Node, find: Callable) -> void:
+		super(holder, find.call())
+		_find = find
+
+	func apply(forward: bool, user: HyUserEdits) -> void:
+		object = _find.call()
+		if object:
+			super(forward, user)
+
+
+## A property names nodes that the script has yet to make. `retry` sets it again. No paths end a wait.
+class HyWait:
+	extends HyStep
+
+	## Its object and its name.
+	var property: Array
+	var paths: PackedStringArray
+	var retry: Callable
 
 
 ## Something with a plain inverse, such as joining a group. `present` tells whether it is in effect.
@@ -233,7 +281,4 @@ class HyGuard:
 			return
 		if is_instance_valid(_driver) and _driver.is_inside_tree():
 			_driver.call("force_update_transform")
-		if node is TileMapLayer:  # cells that it still has would keep their places in the order
-			node.clear()
-			node.update_internals()
 		HySnapshot.restore(node, _values)

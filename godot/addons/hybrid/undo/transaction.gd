@@ -73,11 +73,6 @@ func links() -> HyLinks:
 	return _links
 
 
-func notice_links(node: Node, deep: bool) -> void:
-	if _links:
-		_links.notice(node, deep)
-
-
 ## The scenes that the script has changed, and with `or_saved` also those that it has only saved.
 func scenes(or_saved := false) -> Array[HySceneChange]:
 	return _scopes[0].changes.filter(
@@ -216,6 +211,8 @@ func check_scenes() -> void:
 			HyProblem.report("%s %s" % [change.path, GONE])
 		elif change.is_live() and not (change.path or change.edit.root.is_inside_tree()):
 			HyProblem.report("The user left the scene, which has no file yet, while the script was running.")
+		elif change.is_live():
+			change.edit.check_waits()
 
 
 ## Makes the script one action in the editor's history. Returns a summary.

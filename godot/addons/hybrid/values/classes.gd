@@ -5,13 +5,13 @@ extends RefCounted
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
-const HyFiles := preload("files.gd")
 const HyProblem := preload("../problem.gd")
 
 const HEADINGS := PROPERTY_USAGE_CATEGORY | PROPERTY_USAGE_GROUP | PROPERTY_USAGE_SUBGROUP
+const REFERRING: Array[int] = [TYPE_NIL, TYPE_OBJECT, TYPE_NODE_PATH, TYPE_ARRAY, TYPE_DICTIONARY]
 
 static var _properties: Dictionary[String, Dictionary] = {}
-static var _link_properties: Dictionary[String, Array] = {}
+static var _referring: Dictionary[String, Array] = {}
 
 
 ## What Godot declares of each property of an engine class, by name.
@@ -29,19 +29,43 @@ static func by_name(property_list: Array[Dictionary]) -> Dictionary:
 	return infos
 
 
-## The stored properties of a node that can name other nodes.
-static func link_properties(node: Node) -> Array:
-	var type := node.get_class()
-	if type not in _link_properties:
-		_link_properties[type] = _links_among(properties(type).values())
-	var script: Script = node.get_script()
-	return _link_properties[type] + (_links_among(script.get_script_property_list()) if script else [])
+## A description like those that Godot gives of its properties.
+static func info_for(type: int, hint := PROPERTY_HINT_NONE, hint_string := "") -> Dictionary:
+	return {
+		"name": "", "type": type, "hint": hint, "hint_string": hint_string, "usage": PROPERTY_USAGE_DEFAULT
+	}
+
+
+static func resource_info(type: String) -> Dictionary:
+	return info_for(TYPE_OBJECT, PROPERTY_HINT_RESOURCE_TYPE, type)
+
+
+static func enum_info(options: String) -> Dictionary:
+	return info_for(TYPE_INT, PROPERTY_HINT_ENUM, options)
+
+
+## The stored properties that can hold a resource, a node or a path. Listing all of an object's properties
+## is slow, so for the many nodes in space the class's are enough.
+static func referring_keys(object: Object) -> Array:
+	if not (object is Node3D or object is Node2D):
+		return _referring_among(object.get_property_list())
+	var type := object.get_class()
+	if type not in _referring:
+		_referring[type] = _referring_among(properties(type).values())
+	var keys := _referring[type].duplicate()
+	if object.get_script():
+		keys.append_array(_referring_among(object.get_script().get_script_property_list()))
+	for key: String in object.get_meta_list():
+		keys.append("metadata/" + key)
+	for surface: int in object.get_surface_override_material_count() if object is MeshInstance3D else 0:
+		keys.append("surface_material_override/%d" % surface)
+	return keys
 
 
 static func script_named(type: String) -> Script:
 	for entry: Dictionary in ProjectSettings.get_global_class_list():
 		if entry["class"] == type:
-			return HyFiles.load_resource(entry["path"]) as Script
+			return load(entry["path"]) as Script if ResourceLoader.exists(entry["path"]) else null
 	return null
 
 
@@ -149,17 +173,33 @@ static func item_info(info: Dictionary, place := 0) -> Dictionary:
 	return item
 
 
+## The same of a typed array or dictionary itself, for where Godot declares none.
+static func held_info(collection: Variant, place := 0) -> Dictionary:
+	var part: String = "" if collection is Array else ["key_", "value_"][place]
+	var facts: Array
+	if collection is Array:
+		facts = [
+			collection.get_typed_builtin(), collection.get_typed_class_name(), collection.get_typed_script()
+		]
+	else:
+		facts = ["builtin", "class_name", "script"].map(
+			func(fact: String) -> Variant:
+				return Callable.create(collection, "get_typed_" + part + fact).call()
+		)
+	var named: String = facts[2].get_global_name() if facts[2] else ""
+	return info_for(facts[0], PROPERTY_HINT_NONE, named if named else str(facts[1]))
+
+
 ## The classes that an object property takes.
 static func accepted(info: Dictionary) -> PackedStringArray:
 	var named: String = info["hint_string"] if info["hint_string"] else str(info.get("class_name", ""))
-	return (named if named else "Object").split(",")
+	var types := Array((named if named else "Object").split(","))
+	return types.filter(func(type: String) -> bool: return not type.begins_with("-"))
 
 
-static func _links_among(infos: Array) -> Array:
+static func _referring_among(infos: Array) -> Array:
 	var keys := []
 	for info: Dictionary in infos:
-		var item := item_info(info) if info["type"] == TYPE_ARRAY else info
-		if info["usage"] & PROPERTY_USAGE_STORAGE:
-			if item["type"] == TYPE_NODE_PATH or item["hint"] == PROPERTY_HINT_NODE_TYPE:
-				keys.append(info["name"])
+		if info["usage"] & PROPERTY_USAGE_STORAGE and info["type"] in REFERRING and info["name"] != "script":
+			keys.append(info["name"])
 	return keys

@@ -27,6 +27,8 @@ const PACKED_ITEMS: Dictionary[int, int] = {
 	TYPE_PACKED_VECTOR4_ARRAY: TYPE_VECTOR4,
 }
 
+static var _base64 := RegEx.create_from_string("^[A-Za-z0-9+/]++={0,2}$")
+
 var _depth := 0
 
 
@@ -38,6 +40,8 @@ static func plain(value: Variant, type: int, label: String) -> Variant:
 		return _compound(value, type, label)
 	if type in PACKED_ITEMS and value is Array:
 		return _packed(value, type, label)
+	if type == TYPE_PACKED_BYTE_ARRAY and value is String and _base64.search(value) and len(value) % 4 == 0:
+		return Marshalls.base64_to_raw(value)
 	var converts := false
 	match type:
 		TYPE_INT:
@@ -58,6 +62,8 @@ static func form_of(type: int) -> String:
 		return "%s: [%s]" % [type_string(type), ", ".join(HyEncoder.VECTORS[type])]
 	if type in HyEncoder.STRUCTURES:
 		return "%s: {%s}" % [type_string(type), ", ".join(HyEncoder.STRUCTURES[type])]
+	if type in PACKED_ITEMS:
+		return "an array, each item of which is " + form_of(PACKED_ITEMS[type])
 	return type_string(type)
 
 
@@ -70,6 +76,10 @@ static func mismatch(value: Variant, wanted: String, label: String) -> Variant:
 ## `current` is the value that is being replaced. A typed array or dictionary keeps its type.
 func decode(value: Variant, info: Dictionary, label: String, current: Variant = null) -> Variant:
 	var type: int = info["type"]
+	if type != TYPE_NIL and value is Dictionary and HyEncoder.is_tagged(value):
+		if type in PACKED_ITEMS and HyEncoder.tag_type(value["type"]) in PACKED_ITEMS:
+			return _untyped(value, label)  # Godot converts between these, and declares some of them wrongly
+		value = value["value"] if HyEncoder.tag_type(value["type"]) == type else _untyped(value, label)
 	if type == TYPE_INT or type == TYPE_FLOAT:
 		return _number(value, info, label, current)
 	if type == TYPE_STRING or type == TYPE_STRING_NAME:
@@ -86,9 +96,9 @@ func decode(value: Variant, info: Dictionary, label: String, current: Variant = 
 		TYPE_OBJECT:
 			decoded = null if value == null else _object(value, info, label)
 		TYPE_ARRAY:
-			decoded = _array(value, info, label)
+			decoded = _array(value, _item_info(info, current, 0), label)
 		TYPE_DICTIONARY:
-			decoded = _dictionary(value, info, label)
+			decoded = _dictionary(value, _item_info(info, current, 0), _item_info(info, current, 1), label)
 	_depth -= 1
 	if type in [TYPE_ARRAY, TYPE_DICTIONARY] and typeof(current) == type and not HyProblem.text:
 		var retyped: Variant = current.duplicate()
@@ -104,44 +114,74 @@ func _object(_value: Variant, _info: Dictionary, label: String) -> Object:
 
 func _untyped(value: Variant, label: String) -> Variant:
 	if value is Dictionary and HyEncoder.is_tagged(value):
-		return decode(
-			value["value"], ANYTHING.merged({"type": HyEncoder.tag_type(value["type"])}, true), label
-		)
+		var info := HyClasses.info_for(HyEncoder.tag_type(value["type"]))
+		var empty: Variant = _empty_collection(value["type"]) if "[" in value["type"] else null
+		return null if HyProblem.text else decode(value["value"], info, label, empty)
 	if value is Dictionary:
-		return _dictionary(value, ANYTHING, label)
+		return _dictionary(value, ANYTHING, ANYTHING, label)
 	return _array(value, ANYTHING, label) if value is Array else value
 
 
-func _array(value: Variant, info: Dictionary, label: String) -> Variant:
+func _array(value: Variant, item: Dictionary, label: String) -> Variant:
 	if value is not Array:
 		return mismatch(value, "an array", label)
-	var item := HyClasses.item_info(info)
 	var items := []
 	for index: int in value.size():
 		items.append(null if HyProblem.text else decode(value[index], item, "%s[%d]" % [label, index]))
 	return items
 
 
-func _dictionary(value: Variant, info: Dictionary, label: String) -> Variant:
+func _dictionary(value: Variant, key_info: Dictionary, value_info: Dictionary, label: String) -> Variant:
 	var pairs: Variant = value
 	if value is Dictionary:
-		pairs = value.keys().map(func(key: String) -> Array: return [key, value[key]])
+		pairs = value.keys().map(func(key: Variant) -> Array: return [_key(key, key_info), value[key]])
 	if (
 		pairs is not Array
 		or not pairs.all(func(pair: Variant) -> bool: return pair is Array and len(pair) == 2)
 	):
 		return mismatch(value, "an object, or an array of [key, value] pairs", label)
-	var key_info := HyClasses.item_info(info, 0)
-	var value_info := HyClasses.item_info(info, 1)
 	var entries := {}
 	for pair: Array in pairs:
-		var key: Variant = decode(pair[0], key_info, "A key of " + label)
+		var key: Variant = decode(pair[0], key_info, "A key in the [key, value] pairs of " + label)
 		entries[key] = decode(pair[1], value_info, "%s[%s]" % [label, pair[0]])
 	return entries
 
 
+## JSON has turned the script's keys into text.
+static func _key(key: Variant, info: Dictionary) -> Variant:
+	if key is String and info["type"] in [TYPE_INT, TYPE_FLOAT] and key.is_valid_float():
+		return type_convert(key, TYPE_INT if key.is_valid_int() else TYPE_FLOAT)
+	return {"true": true, "false": false}.get(key, key) if info["type"] == TYPE_BOOL else key
+
+
+static func _item_info(info: Dictionary, current: Variant, place: int) -> Dictionary:
+	var item := HyClasses.item_info(info, place)
+	if item["type"] == TYPE_NIL and typeof(current) == info["type"]:
+		return HyClasses.held_info(current, place)
+	return item
+
+
+## For a tag such as "Array[int]" or "Dictionary[String, Color]".
+static func _empty_collection(tag: String) -> Variant:
+	var facts := []
+	for name: String in tag.get_slice("[", 1).trim_suffix("]").replace(" ", "").split(","):
+		var type := TYPE_NIL if name == "Variant" else HyEncoder.tag_type(name)
+		if type >= 0 and type != TYPE_OBJECT:
+			facts += [type, &"", null]
+		elif HyClasses.check(name, "Object"):
+			var script := HyClasses.script_named(name)
+			facts += [TYPE_OBJECT, script.get_instance_base_type() if script else StringName(name), script]
+	if facts.size() == 3 and tag.begins_with("Array["):
+		return Array([], facts[0], facts[1], facts[2])
+	if facts.size() == 6 and tag.begins_with("Dictionary["):
+		return Dictionary({}, facts[0], facts[1], facts[2], facts[3], facts[4], facts[5])
+	return HyProblem.report("'%s' is not a type such as Array[int] or Dictionary[String, Color]." % tag)
+
+
 static func _number(value: Variant, info: Dictionary, label: String, current: Variant) -> Variant:
 	if info["type"] == TYPE_INT and info["hint"] == PROPERTY_HINT_ENUM and info["hint_string"]:
+		if is_same(value, current):
+			return value
 		return _choice(value, HyClasses.labels(info), label)
 	var number: Variant = plain(value, info["type"], label)
 	if info["hint"] == PROPERTY_HINT_RANGE and number != null and not is_same(number, current):

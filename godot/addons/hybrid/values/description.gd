@@ -8,12 +8,23 @@ extends RefCounted
 const HyClasses := preload("classes.gd")
 const HyDecoder := preload("decoder.gd")
 const HyEncoder := preload("encoder.gd")
+const HyForm := preload("forms/form.gd")
+const HyMethods := preload("methods.gd")
 const HyProblem := preload("../problem.gd")
-const HyWriter := preload("writer.gd")
+const HyProperties := preload("properties.gd")
+const HySetter := preload("setter.gd")
 
 ## Every object has their members, so those are given only when asked for by name.
 const COMMON: PackedStringArray = ["", "Object", "RefCounted", "Resource", "Node"]
-const ALSO_SHOWN: PackedStringArray = ["rotation_degrees", "global_position", "transform"]
+const ALSO_SHOWN: PackedStringArray = [
+	"rotation_degrees",
+	"global_position",
+	"transform",
+	"texture",
+	"margins",
+	"separation",
+	"texture_region_size"
+]
 const SCALARS := {
 	TYPE_BOOL: "boolean",
 	TYPE_INT: "integer",
@@ -46,9 +57,13 @@ static func _script_class(name: String, script: Script) -> Dictionary:
 		"name": name,
 		"parent": script.get_instance_base_type(),
 		"properties": exported.map(_property.bind(script.get_property_default_value)),
-		"signals": script.get_script_signal_list().map(_signature),
+		"signals": script.get_script_signal_list().map(HyMethods.describe),
 		"methods":
-		script.get_script_method_list().filter(_is_public).map(_signature) if script.is_tool() else [],
+		(
+			script.get_script_method_list().filter(_is_public).map(HyMethods.describe)
+			if script.is_tool()
+			else []
+		),
 	}
 
 
@@ -56,6 +71,7 @@ static func _engine_class(name: String, concrete: String, with_methods: bool) ->
 	var default_of := func(key: String) -> Variant:
 		return ClassDB.class_get_property_default_value(concrete, key)
 	var infos := ClassDB.class_get_property_list(name, true).filter(_is_shown)
+	var forms := HyProperties.forms(name).filter(func(form: HyForm) -> bool: return form.type == name)
 	var accessors := {}
 	for info: Dictionary in infos:
 		accessors[ClassDB.class_get_property_getter(name, info["name"])] = true
@@ -67,13 +83,14 @@ static func _engine_class(name: String, concrete: String, with_methods: bool) ->
 		"name": name,
 		"parent": ClassDB.get_parent_class(name),
 		"properties": infos.map(_property.bind(default_of)),
-		"signals": ClassDB.class_get_signal_list(name, true).map(_signature),
-		"methods": methods.filter(_is_public).map(_signature),
+		"forms": forms.map(func(form: HyForm) -> Array: return [form.key, form.example, form.note]),
+		"signals": ClassDB.class_get_signal_list(name, true).map(HyMethods.describe),
+		"methods": methods.filter(_is_public).map(HyMethods.describe),
 	}
 
 
 static func _is_shown(info: Dictionary) -> bool:
-	if info["usage"] & HyClasses.HEADINGS or info["name"] in HyWriter.REFUSED or not _is_public(info):
+	if info["usage"] & HyClasses.HEADINGS or info["name"] in HySetter.REFUSED or not _is_public(info):
 		return false
 	return info["usage"] & PROPERTY_USAGE_EDITOR or info["name"] in ALSO_SHOWN
 
@@ -133,18 +150,3 @@ static func _note(info: Dictionary) -> String:
 	if "radians" in info["hint_string"]:
 		notes.append("radians")
 	return ", ".join(notes)
-
-
-static func _signature(member: Dictionary) -> String:
-	var arguments: Array = member["args"].map(
-		func(info: Dictionary) -> String: return "%s: %s" % [info["name"], _type_name(info)]
-	)
-	var result: Dictionary = member["return"]
-	var returns := " -> " + _type_name(result) if result["type"] != TYPE_NIL else ""
-	return "%s(%s)%s" % [member["name"], ", ".join(arguments), returns]
-
-
-static func _type_name(info: Dictionary) -> String:
-	if info["type"] == TYPE_OBJECT and info["class_name"]:
-		return info["class_name"]
-	return type_string(info["type"]) if info["type"] != TYPE_NIL else "Variant"

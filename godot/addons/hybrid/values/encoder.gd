@@ -33,6 +33,8 @@ const STRUCTURES: Dictionary[int, Array] = {
 const MOST_DEPTH := 32
 const MOST_RESOURCE_DEPTH := 3
 
+static var _tags: Dictionary[String, int] = {}
+
 var _root: Node
 var _depth := 0
 var _resource_depth := 0
@@ -55,8 +57,12 @@ static func is_tagged(value: Dictionary) -> bool:
 	return value.size() == 2 and "value" in value and tag_type(value.get("type")) >= 0
 
 
+## A tag is the name of a type, such as "Vector3", "Array[int]" or "Dictionary[String, Color]".
 static func tag_type(tag: Variant) -> int:
-	return range(TYPE_MAX).map(type_string).find(tag)
+	if _tags.is_empty():
+		for type: int in TYPE_MAX:
+			_tags[type_string(type)] = type
+	return _tags.get(tag.get_slice("[", 0), -1) if tag is String else -1
 
 
 ## The properties that the inspector shows, and metadata.
@@ -83,8 +89,12 @@ func property(value: Variant, info: Dictionary) -> Variant:
 ## For a place that can hold any type. What JSON would blur is tagged with its type.
 func untyped(value: Variant) -> Variant:
 	var type := typeof(value)
+	if type == TYPE_OBJECT and not is_instance_valid(value):
+		return null
+	if (type == TYPE_ARRAY or type == TYPE_DICTIONARY) and value.is_typed():
+		return {"type": _collection_tag(value), "value": typed(value)}
 	if type == TYPE_ARRAY or type == TYPE_DICTIONARY:
-		var items: Variant = _collection(value, true)
+		var items: Variant = _collection(value)
 		return {"type": "Dictionary", "value": items} if value is Dictionary and items is Array else items
 	return value if _is_plain(value) else {"type": type_string(type), "value": typed(value)}
 
@@ -107,32 +117,31 @@ func typed(value: Variant) -> Variant:
 	if type == TYPE_OBJECT:
 		return _object(value) if is_instance_valid(value) else null
 	if type == TYPE_ARRAY or type == TYPE_DICTIONARY:
-		return _collection(value, false)
+		return _collection(value)
 	return value if _is_plain(value) else str(value)
 
 
-func _collection(value: Variant, loose: bool) -> Variant:
+func _collection(value: Variant) -> Variant:
 	if _depth >= MOST_DEPTH:  # it may contain itself
 		return "..."
 	_depth += 1
 	var items: Variant
 	if value is Array:
-		items = value.map(typed if value.is_typed() and not loose else untyped)
+		items = value.map(typed if value.is_typed() else untyped)
 	else:
-		items = _dictionary(value, loose)
+		items = _dictionary(value)
 	_depth -= 1
 	return items
 
 
 ## An object if the keys are text, and otherwise an array of pairs.
-func _dictionary(value: Dictionary, loose: bool) -> Variant:
-	var encode_key := typed if value.is_typed_key() and not loose else untyped
-	var encode := typed if value.is_typed_value() and not loose else untyped
+func _dictionary(value: Dictionary) -> Variant:
+	var encode_key := typed if value.is_typed_key() else untyped
+	var encode := typed if value.is_typed_value() else untyped
 	var keys := value.keys()
-	if (
-		is_tagged(value)
-		or keys.any(func(key: Variant) -> bool: return not (key is String or key is StringName))
-	):
+	var is_text := func(key: Variant) -> bool:
+		return key is String or (key is StringName and value.is_typed_key())
+	if is_tagged(value) or not keys.all(is_text):
 		return keys.map(func(key: Variant) -> Array: return [encode_key.call(key), encode.call(value[key])])
 	var fields := {}
 	for key: String in keys:
@@ -151,6 +160,14 @@ func _object(object: Object) -> Variant:
 		fields.merge(properties(object))
 		_resource_depth -= 1
 	return fields
+
+
+static func _collection_tag(collection: Variant) -> String:
+	var names := PackedStringArray()
+	for place: int in 1 if collection is Array else 2:
+		var info := HyClasses.held_info(collection, place)
+		names.append(info["hint_string"] if info["hint_string"] else type_string(info["type"]))
+	return "%s[%s]" % [type_string(typeof(collection)), ", ".join(names).replace("Nil", "Variant")]
 
 
 static func _is_plain(value: Variant) -> bool:

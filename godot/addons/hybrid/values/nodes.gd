@@ -45,6 +45,16 @@ static func type_of(object: Object) -> String:
 	return str(script.get_global_name()) if script and script.get_global_name() else object.get_class()
 
 
+## The class from which the object can be made again. A script may extend an ancestor of its object's class.
+static func exact_type(object: Object) -> String:
+	var script: Script = object.get_script()
+	return (
+		type_of(object)
+		if script and script.get_instance_base_type() == object.get_class()
+		else object.get_class()
+	)
+
+
 static func summary(root: Node, node: Node) -> Dictionary:
 	return {"path": str(root.get_path_to(node)), "name": node.name, "type": type_of(node)}
 
