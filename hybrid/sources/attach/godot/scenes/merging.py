@@ -341,9 +341,12 @@ def _after_its_needs(
 def _families(paths: Iterable[str]) -> dict[str, dict[str, None]]:
     """Each parent's children in order, with the nodes of instances that the file only passes through."""
     families = defaultdict[str, dict[str, None]](dict)
-    for path in paths:
-        while path != ROOT and path not in families[parent := split(path)[0]]:
-            families[parent][path], path = None, parent
+    listed = dict.fromkeys(paths)
+    for path in listed:
+        while path != ROOT:
+            parent = split(path)[0]
+            families[parent][path] = None
+            path = ROOT if parent in listed else parent
     return families
 
 
