@@ -149,7 +149,9 @@ func _values(steps: Array) -> Dictionary:
 			var name: String = "::" + object.resource_scene_unique_id if object is Resource else ""
 			var values: Dictionary = found.get_or_add(name if name else str(_root.get_path_to(object)), {})
 			# Asking a resource for a key that it lacks just now, such as a track's, would log an error.
-			var stored: Variant = HySnapshot.take(object) if object is Resource else object
+			var stored: Variant = object
+			if object is Resource:
+				stored = HySnapshot.take(object)
 			for key: String in step.after:
 				var value: Variant = stored.get(key)
 				if value != null and typeof(value) < TYPE_RID:

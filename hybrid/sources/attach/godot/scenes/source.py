@@ -9,7 +9,7 @@ from hybrid.catalog.source import Source
 from hybrid.catalog.tool import Tool
 from hybrid.changes.changeset import Changes
 from hybrid.sources.attach.godot.scenes.document import read
-from hybrid.sources.attach.godot.scenes.present import Present
+from hybrid.sources.attach.godot.scenes.present import RES, Present
 from hybrid.sources.attach.godot.scenes.record import Record
 from hybrid.sources.attach.godot.scenes.reverting import Plan
 from hybrid.sources.attach.godot.scenes.tabs import instructions
@@ -57,9 +57,13 @@ class Reverting(Source):
             )
 
     def _put(self, contents: Mapping[str, bytes | None], context: RunContext) -> None:
-        """Deletions come last, since Godot cannot look at an open scene whose instance has no file."""
+        """In an order in which no scene ever lacks a file: new files, changed ones, and then deletions."""
+        written = {path: new for path, new in contents.items() if new is not None}
         files: dict[str, str | None] = {
-            path: base64.b64encode(new).decode() for path, new in contents.items() if new is not None
+            path: base64.b64encode(written[path]).decode()
+            for path in sorted(
+                written, key=lambda path: (self._link.project / path.removeprefix(RES)).exists()
+            )
         }
         files |= dict.fromkeys(contents.keys() - files.keys())
         if files:
