@@ -14,8 +14,8 @@ from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.run import Run
 from hybrid.python.memory import MemoryWatch, size_with_children
 from hybrid.python.signatures import Signatures
+from hybrid.python.worker.starting import worker_process
 from hybrid.remote import run_pb2
-from hybrid.remote.child import start_child
 from hybrid.remote.messages import start_message
 from hybrid.remote.pipe import Pipe
 from hybrid.remote.relay import relay
@@ -76,8 +76,7 @@ class _Worker:
 
     def __init__(self) -> None:
         try:
-            # One arena, or each thread's reserve would count against the memory limit.
-            self.process = process = start_child("hybrid.python.worker.main", {"MALLOC_ARENA_MAX": "1"})
+            self.process = process = worker_process()
         except OSError as error:
             raise HostError(f"The Python worker could not be started: {error}") from error
         weakref.finalize(self, _dispose, process)
