@@ -3,11 +3,16 @@
 from collections.abc import Callable
 
 import bpy
-from bpy.app.handlers import depsgraph_update_post, load_post, persistent, redo_post, undo_post
 
 from hybrid import ToolError
 
-_SIGNS_OF_AN_EDIT = (depsgraph_update_post, undo_post, redo_post, load_post)
+_HANDLERS = bpy.app.handlers
+_SIGNS_OF_AN_EDIT = (
+    _HANDLERS.depsgraph_update_post,
+    _HANDLERS.undo_post,
+    _HANDLERS.redo_post,
+    _HANDLERS.load_post,
+)
 
 
 class BlenderUndo:
@@ -17,7 +22,7 @@ class BlenderUndo:
         self.in_script = False
         self._changed = False
         self._user_edited = False
-        self._notice = persistent(lambda *_: setattr(self, "_user_edited", True))
+        self._notice = _HANDLERS.persistent(lambda *_: setattr(self, "_user_edited", True))
 
     def begin(self) -> None:
         self.in_script, self._changed, self._user_edited = True, False, False

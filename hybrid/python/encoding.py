@@ -43,7 +43,8 @@ def as_json_data(value: Any) -> Any:
 
 def encode_state(state: ScriptState) -> tuple[bytes, TypeError | None]:
     """Its JSON, and what was wrong with the first entry that had to be left out. The others are not lost."""
-    entries, problem = {}, None
+    entries: dict[str, Any] = {}
+    problem = None
     for key, value in state.items():
         try:
             entries |= _entry_as_data(key, value)

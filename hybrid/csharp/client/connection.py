@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections import OrderedDict
 from collections.abc import Iterator
+from typing import Any
 
 from google.protobuf.message import DecodeError, Message
 
@@ -93,12 +94,13 @@ class Host:
         self._channel = grpc.insecure_channel(self.process.address(), (*CHANNEL_OPTIONS, *_CLIENT_OPTIONS))
         # Any call makes the connection. This one, without the secret, is turned away at no cost.
         with contextlib.suppress(grpc.RpcError):
-            self._channel.unary_unary(f"/{SERVICE}/Bind")(b"", timeout=COMPILE_SECONDS)
+            bind: Any = self._channel.unary_unary(f"/{SERVICE}/Bind")
+            bind(b"", timeout=COMPILE_SECONDS)
 
     def _ask(self, method: str, request: Message, key: str = "", seconds: float = COMPILE_SECONDS) -> bytes:
         import grpc
 
-        call = self._channel.unary_unary(f"/{SERVICE}/{method}")
+        call: Any = self._channel.unary_unary(f"/{SERVICE}/{method}")
         metadata = ((SECRET_ENTRY, self.process.secret), (BINDINGS_ENTRY, key))
         try:
             answer: bytes = call(request.SerializeToString(), metadata=metadata, timeout=seconds)

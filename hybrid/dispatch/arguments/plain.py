@@ -8,7 +8,7 @@ from typing import Any
 
 Test = Callable[[Any], bool]
 
-_TYPES = {
+_TYPES: dict[str, list[type]] = {
     "null": [type(None)],
     "boolean": [bool],
     "integer": [int],
