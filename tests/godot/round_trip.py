@@ -90,6 +90,7 @@ def remake(executor, project, scenes):
                 yield scene, path, "changing in the editor", "; ".join(lines[:4])
             elif lines:
                 told = all(f"Godot made {key.rpartition(':')[2]} " in run.text for key in keys_of(lines))
+                told = told or f"{stored[scene][path]['script']} runs in the editor" in run.text
                 yield scene, path, "remarked on" if told else "silently different", "; ".join(lines[:4])
             else:
                 yield scene, path, "same", ""

@@ -165,7 +165,8 @@ set_properties('Hud/Tiles', {'tile_set': {'physics_layer_0': {'collision_layer':
     'custom_data_layer_0': {'name': 'damage', 'type': 'int'}}})
 set_properties('Hud/Tiles', {'tile_set:sources/0:0:0/0/physics_layer_0/polygon_0/points': args['square']})
 set_properties('Hud/Tiles:tile_set:sources/0:1:0/0', {'custom_data': {'damage': 3}})
-set_properties('Animations', {'animations/bob': {'tracks/1/type': 'value', 'tracks/1/path': 'Floor:visible'},
+set_properties('Animations', {'animations/bob': {'tracks/1/type': 'value', 'tracks/1/path': 'Floor:scale',
+    'tracks/1/keys': {'times': [0], 'values': [[1, 2, 3]]}},
     'animations': {'fade': {'tracks': [{'path': 'Hud/Panel:modulate', 'keys': [[1, 'red'], [0, '#fff']]}]}}})
 set_properties('Hud/Panel', {'theme': {'Label': {'colors': {'font_color': 'red'}}}})
 set_properties('Hud/Panel/Title', {'anchors_preset': 15})
@@ -173,14 +174,15 @@ keys = ['0:0/0/physics_layer_0/polygon_0/points', '1:0/0/custom_data_0']
 def xs(name): return [x for x, y in get_node(name + ':width_curve', ['points']).properties['points']]
 [xs('Once'), xs('Apart'),
     *get_node('Hud/Tiles:tile_set:sources/0', keys).properties.values(),
-    *get_node('Animations', ['animations/bob:tracks/1/path', 'animations/fade:tracks']).properties.values(),
+    *get_node('Animations', ['animations/bob:tracks/1/keys', 'animations/fade:tracks']).properties.values(),
     *get_node('Hud/Panel', ['theme:Label/colors']).properties.values(),
     *get_node('Hud/Panel/Title', ['anchor_right']).properties.values()]
 """,
         args={"xs": xs, "square": SQUARE},
     )
     fade = found.pop(5)[0]
-    assert found == [xs, xs, SQUARE, 3, "Floor:visible", {"font_color": [1, 0, 0, 1]}, 1]
+    assert found.pop(4)["values"] == [{"type": "Vector3", "value": [1, 2, 3]}]
+    assert found == [xs, xs, SQUARE, 3, {"font_color": [1, 0, 0, 1]}, 1]
     assert fade["value_type"] == "Color" and [key["value"] for key in fade["keys"]] == [[1] * 4, [1, 0, 0, 1]]
 
 

@@ -81,6 +81,10 @@ func create_node(type := "", scene := "", name := "", parent := ".", properties 
 		node.visible = false  # or it would open for a moment, and store values of the editor's screen
 	_transaction.edit().add(node, under)
 	_write(node, properties, true)
+	if properties and node.get_script() and node.get_script().is_tool():
+		HyProblem.note(
+			"%s runs in the editor, and may change these values." % node.get_script().resource_path
+		)
 	_transaction.edit().end_waits()
 	return _summary(node)
 

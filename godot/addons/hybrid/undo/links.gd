@@ -104,7 +104,7 @@ func _links_of(node: Node) -> Array[HyLink]:
 
 ## Of the resources in a node, those with scripts can hold paths, which start at that node.
 func _add_links(links: Array[HyLink], node: Node, object: Object, open: Array) -> void:
-	for key: String in HyClasses.referring_keys(object):
+	for key: String in HyClasses.referring_keys(object, false):
 		var value: Variant = object.get(key)
 		if not value:
 			continue

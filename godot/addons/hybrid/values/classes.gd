@@ -44,10 +44,11 @@ static func enum_info(options: String) -> Dictionary:
 	return info_for(TYPE_INT, PROPERTY_HINT_ENUM, options)
 
 
-## The stored properties that can hold a resource, a node or a path. Listing all of an object's properties
-## is slow, so for the many nodes in space the class's are enough.
-static func referring_keys(object: Object) -> Array:
-	if not (object is Node3D or object is Node2D):
+## The stored properties that can hold a resource, a node or a path. Listing all that a node has is slow,
+## so that is done only for classes that add such properties as they run. A theme's items hold no paths.
+static func referring_keys(object: Object, with_theme_items := true) -> Array:
+	var is_themed := with_theme_items and (object is Control or object is Window)
+	if object is not Node or is_themed or object is AnimationMixer or object is SkeletonModifier3D:
 		return _referring_among(object.get_property_list())
 	var type := object.get_class()
 	if type not in _referring:

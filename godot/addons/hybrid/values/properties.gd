@@ -79,7 +79,7 @@ static func find(object: Object, key: String) -> Dictionary:
 		return HyTiles.custom_info(object, key.trim_prefix("custom_data/"))
 	for listed: Dictionary in object.get_property_list():
 		if listed["name"] == key and not listed["usage"] & HyClasses.HEADINGS:
-			if key.ends_with("/animation_separation"):  # declared as a number
+			if key.get_file() in ["animation_separation", "keys"] and "/" in key:  # Godot declares these wrongly
 				listed["type"] = typeof(object.get(key))
 			return listed
 	return {}

@@ -16,6 +16,7 @@ const HyProperties := preload("properties.gd")
 const HyReader := preload("reader.gd")
 const HySetter := preload("setter.gd")
 const HyTiles := preload("forms/tiles.gd")
+const HyTracks := preload("forms/tracks.gd")
 
 ## Godot makes items up to the number in a key, however large.
 static var _huge_index := RegEx.create_from_string(r"_\d{4,}\b")
@@ -140,7 +141,11 @@ func _set_one(setter: HySetter, key: String, value: Variant, is_new: bool) -> bo
 		and HyProperties.item_form(object, name)
 	):
 		return _add_source(setter, info, value)
-	return _set_declared(setter, info, parts[1], value, is_new)
+	if object is Animation and name.ends_with("/keys") and value is Dictionary and "values" in value:
+		var track := int(name.get_slice("/", 1))
+		if object.track_get_type(track) == Animation.TYPE_VALUE:
+			value = HyTracks.typed_keys(object, track, value, self)
+	return HyProblem.text != "" or _set_declared(setter, info, parts[1], value, is_new)
 
 
 func _set_declared(setter: HySetter, info: Dictionary, rest: String, value: Variant, is_new: bool) -> bool:

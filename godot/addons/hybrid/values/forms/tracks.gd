@@ -60,6 +60,26 @@ static func key_info(animation: Animation, track: int, base: Node) -> Dictionary
 	return HyClasses.info_for(PACKED.get(type, others.get(type, TYPE_DICTIONARY)))
 
 
+## Godot's own form of a value track's keys, {"times": ..., "values": ...}, with the values given their type.
+static func typed_keys(animation: Animation, track: int, stored: Dictionary, writer: HyDecoder) -> Dictionary:
+	var info := key_info(animation, track, writer.animated_root())
+	var floats := HyClasses.info_for(TYPE_PACKED_FLOAT32_ARRAY)
+	var fields := {
+		"times": [floats],
+		"values": HyForm.required(TYPE_ARRAY),
+		"transitions": [floats, PackedFloat32Array()],
+		"update": HyForm.optional(int(animation.value_track_get_update_mode(track))),
+	}
+	var keys := HyForm.record(writer, stored, fields, "keys")
+	if keys and keys["transitions"].is_empty():
+		keys["transitions"].resize(keys["times"].size())
+		keys["transitions"].fill(1)
+	for index: int in keys["values"].size() if keys else 0:
+		if check_known(info, keys["values"][index], "the keys"):
+			keys["values"][index] = writer.decode(keys["values"][index], info, "values[%d]" % index)
+	return keys
+
+
 ## An array of numbers may be a vector or a colour. Stored as an array, it would animate nothing.
 static func check_known(info: Dictionary, value: Variant, label: String) -> bool:
 	var is_blurred: bool = value is Array or (value is Dictionary and not HyEncoder.is_tagged(value))
