@@ -75,6 +75,8 @@ RESOURCES = {
         "Button/styles/normal": {"type": "StyleBoxFlat", "corner_detail": 2},
     },
     "tiles": TILE_SET,
+    "hull": {"type": "ConvexPolygonShape3D", "points": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]},
+    "blend": {"type": "AnimationNodeBlendSpace2D", "points": [{"position": [0, 1], "node": IDLE}]},
     "material": {
         "type": "ShaderMaterial",
         "shader": SHADER,

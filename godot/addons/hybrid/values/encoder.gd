@@ -71,7 +71,11 @@ func properties(object: Object) -> Dictionary:
 	for info: Dictionary in HyClasses.by_name(object.get_property_list()).values():
 		var key: String = info["name"]
 		var shown: bool = info["usage"] & PROPERTY_USAGE_EDITOR and not key.begins_with("resource_")
-		if (shown and not key.begins_with("_")) or (key == "transform" and object is Node3D):
+		var is_heading: bool = info["type"] == TYPE_NIL and info["usage"] & PROPERTY_USAGE_ARRAY
+		if (
+			(shown and not is_heading and not key.begins_with("_"))
+			or (key == "transform" and object is Node3D)
+		):
 			values[key] = property(object.get(key), info)
 	return values
 

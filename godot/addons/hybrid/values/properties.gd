@@ -79,13 +79,28 @@ static func find(object: Object, key: String) -> Dictionary:
 		return HyTiles.custom_info(object, key.trim_prefix("custom_data/"))
 	for listed: Dictionary in object.get_property_list():
 		if listed["name"] == key and not listed["usage"] & HyClasses.HEADINGS:
-			if key.get_file() in ["animation_separation", "keys"] and "/" in key:  # Godot declares these wrongly
-				listed["type"] = typeof(object.get(key))
 			return listed
 	return {}
 
 
-## The same, but a missing property is a problem.
+## Godot declares some of its properties with another type than they have, such as a convex shape's points,
+## and would store zeros for a value of the declared type.
+static func corrected(object: Object, info: Dictionary, current: Variant) -> Dictionary:
+	var types := [info["type"], typeof(current)]
+	if (
+		types[0] == types[1]
+		or TYPE_NIL in types
+		or types[1] == TYPE_OBJECT
+		or "shader_parameter" in info["name"]
+	):
+		return info
+	var is_akin := types.all(func(type: int) -> bool: return type in [TYPE_INT, TYPE_FLOAT])
+	return (
+		info if is_akin or is_script_variable(object, info["name"]) else info.merged({"type": types[1]}, true)
+	)
+
+
+## Like `find`, but a missing property is a problem.
 static func info_of(object: Object, key: String) -> Dictionary:
 	var info := find(object, key)
 	if info.is_empty():

@@ -42,7 +42,7 @@ static func escaped(values: Dictionary) -> Dictionary:
 
 
 func properties(object: Object) -> Dictionary:
-	if _full:
+	if _full or object is TileSetSource:  # the inspector shows every default of every tile
 		return stored(object)
 	var values: Dictionary = super(object)
 	if object is not Resource:

@@ -152,6 +152,7 @@ func _set_declared(setter: HySetter, info: Dictionary, rest: String, value: Vari
 	var object := setter.object
 	var name: String = info["name"]
 	var current: Variant = HyProperties.value_of(object, name)
+	info = HyProperties.corrected(object, info, current)
 	var may_wait := (
 		object == _node and _edit != null and not rest and HyProperties.is_script_variable(object, name)
 	)
