@@ -149,7 +149,11 @@ def test_a_script_may_add_a_test_but_needs_leave_to_change_one(godot, attach, fo
     for executor in (alone, attended):
         executor.registry.add_source(PlayTests(folder))
     assert alone.run('write_file("res://.hybrid-tests/test_new.py", "start_game()")').ok
-    for code in ('write_file("{}", "pass")', 'delete_file("{}")', 'move_file("{}", "res://old.txt")'):
+    for code in (
+        'write_file("{}", "pass", overwrite=True)',
+        'delete_file("{}")',
+        'move_file("{}", "res://old.txt")',
+    ):
         refused = alone.run(code.format("res://.hybrid-tests/test_jump.py"))
         assert refused.error.kind == "denied" and "test_jump.py" in refused.error.message
         assert (folder / "test_jump.py").read_bytes() == original

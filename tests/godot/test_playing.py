@@ -417,7 +417,7 @@ def test_code_that_the_owner_refuses_is_never_run(godot, attach, tmp_path):
     asked, trace = [], tmp_path / "ran"
     executor = attach(godot, supervision=Supervision(asker=refuse, review_code=True))
     code = f'extends Node\nfunc _ready():\n\tFileAccess.open("{trace.as_posix()}", FileAccess.WRITE)\n'
-    write = f'write_file("res://menu.gd", {code!r})\n'
+    write = f'write_file("res://menu.gd", {code!r}, overwrite=True)\n'
     later = f'{LEVEL}{write}call_game_method(".", "leave_late")\nstep_game(5)'
     for script in (write + "start_game()", later):
         assert "code was not run" in executor.run(script).text

@@ -188,7 +188,7 @@ class GameProcess:
 
     def _status(self) -> object:
         try:
-            return int(self._process.wait(_LAST_WORDS_SECONDS))
+            return int(self._process.wait(_LAST_WORDS_SECONDS) or 0)
         except psutil.TimeoutExpired:
             return "unknown"
 
