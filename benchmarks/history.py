@@ -104,7 +104,7 @@ def opening() -> dict[str, float]:
 def looking_back() -> dict[str, dict[int, float]]:
     """Two searches on the page, and the first picture of the oldest run, by the number of runs."""
     with contextlib.ExitStack() as stack:
-        turns = {}
+        turns: dict[str, Callable[[], float]] = {}
         for runs in (100, STORED_RUNS):
             project = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             with _executor(project) as (executor, editor):

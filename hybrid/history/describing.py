@@ -63,7 +63,7 @@ def tools_of(calls: Iterable[Call]) -> dict[str, int]:
 
 
 def count_changes(entry: Entry, changes: Changes) -> None:
-    counts = Counter(each.kind for each in (*changes.entries, *_whole_files(changes)))
+    counts = Counter([each.kind for each in changes.entries] + [file.kind for file in _whole_files(changes)])
     entry.added, entry.changed, entry.removed = (counts[kind] for kind in KINDS)
 
 

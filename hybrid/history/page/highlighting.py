@@ -100,7 +100,9 @@ def _coloured(lines: list[str], language: str) -> list[Pieces]:
         if "".join(part for _, part in tokens) == text:  # a lexer's fault must not hide code from its reader
             coloured: list[Pieces] = [[]]
             for found, part in tokens:
-                kind = next((kind for family, kind in _KINDS.items() if found in family), "")
+                kind = next(
+                    (kind for family, kind in _KINDS.items() if token.is_token_subtype(found, family)), ""
+                )
                 first, *others = part.split("\n")
                 coloured[-1].append((kind, first))
                 coloured += [[(kind, other)] for other in others]

@@ -174,11 +174,11 @@ class Routes:
         data = json.dumps(changes_data(sum((each for _, each in change_sets), Changes()))).encode()
         # A file's bytes are stored as they were, for reverting, so secrets in them are replaced only now.
         changes = json.loads(actions.redaction.for_script(details.code).of_json(data))
-        body = (
+        body: dict[str, Any] = (
             entry.to_dict() | vars(details) | _abilities(entry, details, change_sets) | {"changes": changes}
         )
-        for name in ("images", "films"):
-            body[name] = [f"runs/{entry.id}/{name}/{number}" for number in range(len(body[name]))]
+        for name, types in (("images", details.images), ("films", details.films)):
+            body[name] = [f"runs/{entry.id}/{name}/{number}" for number in range(len(types))]
         return _json(_coloured(body))
 
     def _draw(self, request: Request) -> Response:

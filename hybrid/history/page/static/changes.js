@@ -60,14 +60,14 @@ function sceneCard(title, entries, file, picture) {
 
 function entryItem({ kind, name, type, id, values }) {
   const rows = Object.entries(values).map(([property, [old, now]]) => [
-    el("dt", property),
+    type !== "setting" && el("dt", property),
     el("dd", kind !== "added" && el("del", value(old)), kind === "changed" && el("span.arrow", "→"), kind !== "removed" && el("ins", value(now))),
   ]);
   const list = rows.length > 0 && el("dl", rows);
   const isFolded = kind !== "changed" && rows.length > MOST_OPEN_VALUES;
   return el(
-    `li.${kind}`,
-    el("p", sign(kind), el("b", name), " ", el("small", [type !== "setting" && type, id].filter(Boolean).join(" · "))),
+    `li.${kind}.${type === "setting" ? type : ""}`,
+    el("p", sign(kind), el("span", el("b", name), " ", el("small", [type !== "setting" && type, id].filter(Boolean).join(" · ")))),
     isFolded ? folded(count(rows.length, "value"), () => list) : list,
   );
 }
