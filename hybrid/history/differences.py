@@ -130,7 +130,7 @@ def _is_godots(names: Sequence[str]) -> bool:
 
 def _content(name: str) -> bytes | None:
     try:
-        return None if name in _NO_FILE else Path(name).read_bytes()
+        return None if name in _NO_FILE else Path(name).read_bytes().decode(errors="replace").encode()
     except OSError as error:
         raise UnreadableError(f"cannot open {name}: {error.strerror}") from None
 

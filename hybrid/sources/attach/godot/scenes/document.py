@@ -125,7 +125,8 @@ class Document:
 
     def to_bytes(self) -> bytes:
         """Sections that were not edited are written as they were read."""
-        parts, previous = [], ""
+        parts: list[str] = []
+        previous = ""
         for section in self.sections:
             is_listed = section.tag == previous and section.tag in (EXTERNAL, "connection", "editable")
             gap = "" if is_listed or not parts else "\n"

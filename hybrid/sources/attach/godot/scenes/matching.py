@@ -76,7 +76,7 @@ def _looks(document: Document, node: Section) -> Hashable:
     """Its type and values, as far as they can be told apart without following references."""
     scene = [document.resources[key].get("path") for key in references(node.attributes.get("instance", ""))]
     plain = frozenset((key, "" if references(text) else text) for key, text in node.values.items())
-    return node.get("type"), *scene, plain
+    return node.get("type"), tuple(scene), plain
 
 
 def _may_be(node: Section, expected: str, other: Section) -> bool:

@@ -28,7 +28,7 @@ def readable(document: Document, value: "Value | None", depth: int = 0) -> Any:
     match value:
         case bytes():
             return count(len(value), "byte")
-        case Call(name, ()) if name in _WORDS or name[0] in "#-in":
+        case Call(name, ()) if name != DICTIONARY and not name[0].isupper():
             return _WORDS.get(name, name)
         case Call("NodePath", (path,)):
             return path

@@ -109,7 +109,7 @@ def moves(files: Sequence[FileChange]) -> dict[str, str]:
 
     main = [file for file in files if not file.path.endswith(SIDECARS)]
     gone = {identity(file): file.path for file in main if file.kind == "removed" and file.before}
-    found = {}
+    found: dict[str, str] = {}
     for file in main:
         if file.kind == "added" and (old := gone.pop(identity(file), None)):
             both = (end for end in ("", *SIDECARS) if file.path + end in by_path and old + end in by_path)
