@@ -26,13 +26,13 @@ save_scene()
 """,
     "csharp": """
 OpenScene("res://crate.tscn");
-SetProperties("Box", new() { ["position"] = new[] { 0, 2, 0 } });
+SetProperties("Box", new { position = new[] { 0, 2, 0 } });
 SaveScene();
 OpenScene("res://level.tscn");
-CreateNode("CSGBox3D", name: "Pillar", properties: new() { ["size"] = new[] { 2, 9, 2 } });
+CreateNode("CSGBox3D", name: "Pillar", properties: new { size = new[] { 2, 9, 2 } });
 DeleteNodes(["Grid"]);
 EditFile("res://actor.gd", "health := 10", "health := 25");
-SetProjectSettings(new() { ["physics/3d/default_gravity"] = 20 });
+SetProjectSettings(new Dictionary<string, object> { ["physics/3d/default_gravity"] = 20 });
 SaveScene();
 """,
 }

@@ -52,6 +52,7 @@ def expect_everything(page):
     expect(settings.locator("dd")).to_have_text("9.8→20")
     for part, width in ((level, 320), (menu, 330), (page.locator(".verdicts"), 160)):
         expect(part.locator("img")).to_have_js_property("naturalWidth", width)
+    expect(page.locator(".others h2")).to_contain_text("res://b.tscn")
     script = page.locator(".file", has_text="player.gd")
     expect(script.locator("li")).to_have_count(8)
     expect(script.locator("li.removed")).to_have_text("151−var speed_150 = 150")
@@ -64,7 +65,7 @@ def expect_everything(page):
 
 
 def test_one_question_shows_everything_and_so_does_its_run(page, desk):
-    pictures = {LEVEL: picture(320, "png"), MENU: picture(330, "png")}
+    pictures = {LEVEL: picture(320, "png"), MENU: picture(330, "png"), "res://b.tscn": picture(9, "png")}
     verdicts = [Verdict("test_jump", True, "It landed.", picture(160, "webp"))]
     script = desk.ask("", CHANGES, pictures=pictures, verdicts=verdicts)
     page.goto(desk.link)

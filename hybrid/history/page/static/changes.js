@@ -1,7 +1,7 @@
 // A change set: each scene with its picture and its old and new values, each file's diff, and the checks.
 
 import { KINDS, card, code, count, el, growingList, number, sign, tally } from "./elements.js";
-import { film, scenePicture } from "./pictures.js";
+import { film, otherPictures, scenePicture } from "./pictures.js";
 
 const LONGEST_OPEN_VALUE = 240;
 const MOST_OPEN_VALUES = 6;
@@ -14,6 +14,7 @@ export function changeCards({ changes, verdicts, films }, pictures) {
   const sceneFile = (name) => !fileOf.get(name)?.is_code && fileOf.get(name);
   const isSettings = ([, entries]) => entries.every(({ type }) => type === "setting");
   const drawn = [...scenes].filter((scene) => !isSettings(scene));
+  const names = drawn.map(([name]) => name);
   const settings = [...scenes].filter(isSettings);
   const files = changes.files.filter(({ path }) => !(scenes.has(path) && sceneFile(path)));
   files.sort((a, b) => b.is_code - a.is_code);
@@ -23,7 +24,7 @@ export function changeCards({ changes, verdicts, films }, pictures) {
   const parts = [
     changes.problems.length > 0 && ["error", count(changes.problems.length, "new problem"), [problemsCard(changes.problems)]],
     drawn.length > 0 && ["plain", count(drawn.length, "scene"), drawn.map(([name, entries]) =>
-      sceneCard(name || "Scene", entries, sceneFile(name), pictures && scenePicture(name, drawn.map(([each]) => each), pictures)))],
+      sceneCard(name || "Scene", entries, sceneFile(name), pictures && scenePicture(name, names, pictures)))],
     files.length > 0 && ["plain", count(files.length, "file"), files.map(fileCard)],
     settings.length > 0 && ["plain", count(settings.flatMap(([, entries]) => entries).length, "setting"),
       settings.map(([name, entries]) => sceneCard("Settings", entries, sceneFile(name)))],
@@ -37,6 +38,7 @@ export function changeCards({ changes, verdicts, films }, pictures) {
   return [
     parts.length > 1 && el("nav.contents", { "aria-label": "What has changed" }, contents),
     parts.map(([, , cards]) => cards),
+    pictures && otherPictures(names, pictures),
   ];
 }
 

@@ -1,27 +1,36 @@
 // Pictures, and the dialog that enlarges one.
 
-import { byId, el } from "./elements.js";
+import { byId, card, el } from "./elements.js";
 import { get } from "./server.js";
 
 export const toolPicture = (src) => filled(frame("A picture that a tool returned"), src);
 export const film = (src) => filled(frame("A film of the game"), src);
 
+const halves = (scene) => frame(`${scene || "The scene"} before and after the run`, "halves");
+
 /**
- * `pictures` is a promise of what the server has drawn. The room is kept from the start, so that what is below
- * does not move. A picture that is of none of the listed `scenes` stands with the first.
+ * `pictures` is a promise of what the server has drawn. The room is kept from the start, so that little moves
+ * when it comes. Changes that name no scene take the pictures that belong to none of the `scenes`.
  */
 export function scenePicture(scene, scenes, pictures) {
-  const halves = () => frame(`${scene || "The scene"} before and after the run`, "halves");
-  const room = halves();
-  const isFirst = scene === scenes[0];
-  const missing = (why) => (why && isFirst ? [el("p.empty.no-picture", `There is no picture. ${why}`)] : []);
+  const room = halves(scene);
+  const missing = (why) => (why && scene === scenes[0] ? [el("p.empty.no-picture", `There is no picture. ${why}`)] : []);
   pictures.then(
     ({ drawn, no_pictures }) => {
-      const own = drawn.filter(([name]) => name === scene || (isFirst && !scenes.includes(name)));
-      room.replaceWith(...(own.length ? own.map(([, src]) => filled(halves(), src)) : missing(no_pictures)));
+      const own = drawn.filter(([name]) => (scene ? name === scene : !name || !scenes.includes(name)));
+      room.replaceWith(...(own.length ? own.map(([, src]) => filled(halves(scene), src)) : missing(no_pictures)));
     },
     (error) => room.replaceWith(...missing(error.message)),
   );
+  return room;
+}
+
+/** The scenes that look different only through a file that they use, such as a material or a shader. */
+export function otherPictures(scenes, pictures) {
+  const room = el("div", { hidden: true });
+  const other = ([name, src]) => card("others", name || "Scene", "uses what changed", filled(halves(name), src));
+  const show = ({ drawn }) => room.replaceWith(...drawn.filter(([name]) => !scenes.includes(name)).map(other));
+  if (!scenes.includes("")) pictures.then(show, () => room.remove());
   return room;
 }
 
