@@ -175,9 +175,9 @@ func _pose(stage: HyStage, subjects: Array, animation: String, time: Variant) ->
 			var hint := HyProblem.suggestion(animation, known)
 			HyProblem.report("Nothing in the scene has an animation '%s'.%s" % [animation, hint])
 			return
-		HyPosing.animate(branches, animation, time if time != null else 0.0)
+		HyPosing.animate(stage.root, branches, animation, time if time != null else 0.0)
 	elif time != null:
-		HyPosing.animate([stage.root], "", time)
+		HyPosing.animate(stage.root, [stage.root], "", time)
 	await HyGeometry.settle()
 	stage.run_particles(subjects if subjects else [stage.root], time)
 	for node: Node in HyGeometry.all_in(subjects if subjects else [stage.root]).filter(

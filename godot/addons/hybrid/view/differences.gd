@@ -144,7 +144,7 @@ static func _stored(object: Object) -> Dictionary:
 	for info: Dictionary in object.get_property_list():
 		if info["usage"] & PROPERTY_USAGE_STORAGE and info["name"] != "script":
 			values[StringName(info["name"])] = object.get(info["name"])
-	if object.get_script() == HyVersion.stand_in:
+	if HyVersion.stand_in and object.get_script() == HyVersion.stand_in:
 		values.merge(object.given)
 	return values
 

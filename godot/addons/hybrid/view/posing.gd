@@ -45,7 +45,10 @@ static func animations(branches: Array) -> Array:
 
 
 ## Shows `animation` at `time` on each node that has it. With no name, it is the one that starts by itself.
-static func animate(branches: Array, animation: String, time: float) -> void:
+static func animate(root: Node, branches: Array, animation: String, time: float) -> void:
+	for node: Node in HyGeometry.all_in([root]):
+		if node is AnimationPlayer:
+			_unshare_targets(node)
 	for node: Node in HyGeometry.all_in(branches):
 		var known := _animations_of(node)
 		var name: String = animation if animation or known.is_empty() else node.autoplay
@@ -75,13 +78,6 @@ static func _animations_of(node: Node) -> PackedStringArray:
 
 static func _seek(player: AnimationPlayer, name: String, time: float) -> void:
 	var animation := player.get_animation(name)
-	var base := player.get_node_or_null(player.root_node)
-	if base == null:
-		return
-	# The copy shares its resources with the open scene, and a track may lead into one of them.
-	for other: String in player.get_animation_list():
-		for track: int in player.get_animation(other).get_track_count():
-			_make_private(base, player.get_animation(other).track_get_path(track))
 	player.active = true
 	player.clear_caches()
 	player.play(name, 0)
@@ -93,7 +89,20 @@ static func _seek(player: AnimationPlayer, name: String, time: float) -> void:
 	player.seek(moment, true, true)
 
 
-static func _make_private(base: Node, path: NodePath) -> void:
+## The copy shares its resources with the open scene, and a track may lead into one of them. Any player's
+## may, since one player can start another.
+static func _unshare_targets(player: AnimationPlayer) -> void:
+	var base := player.get_node_or_null(player.root_node)
+	var paths := {}
+	for name: String in player.get_animation_list():
+		for track: int in player.get_animation(name).get_track_count():
+			paths[player.get_animation(name).track_get_path(track)] = true
+	if base:
+		for path: NodePath in paths:
+			_unshare(base, path)
+
+
+static func _unshare(base: Node, path: NodePath) -> void:
 	var holder: Object = base.get_node_or_null(NodePath(path.get_concatenated_names()))
 	for index: int in path.get_subname_count() - 1:
 		var shared: Variant = holder.get(path.get_subname(index)) if holder else null

@@ -80,7 +80,9 @@ class Looking(Source):
         aim = {"view": view, "focus": focus or [], "camera": camera or "", "size": [width, height]}
         mapping, drawn = self._link.fetch("draw_view", {**aim, "moment": moment, "ui": ui}, context)
         picture = images.opened(drawn)
-        capture = Capture(picture.width, picture.height, **{key: _rounded(value) for key, value in mapping.items()})
+        capture = Capture(
+            picture.width, picture.height, **{key: _rounded(value) for key, value in mapping.items()}
+        )
         context.show(images.encoded(images.with_grid(picture, capture, grid) if grid else picture))
         context.note(_explained(capture))
         return capture

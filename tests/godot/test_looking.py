@@ -1,0 +1,134 @@
+"""The map of a project, its text, and its images, in a Godot with no display."""
+
+import re
+
+import numpy as np
+import PIL.Image
+import pytest
+
+from tests.godot.editors import wait_until
+from tests.pictures import area, centre, pixels
+from tests.support import ROOT
+
+
+@pytest.fixture
+def hero(godot):
+    """A sheet of two frames: a red square, and a blue L."""
+    image = PIL.Image.new("RGBA", (32, 16))
+    image.paste("red", (2, 3, 10, 11))
+    image.paste("blue", (20, 2, 24, 14))
+    image.paste("blue", (20, 10, 30, 14))
+    if not (file := godot.project / "art" / "hero.png").exists():
+        file.parent.mkdir()
+        image.save(file)
+        godot.user("EditorInterface.get_resource_filesystem().scan()")
+        wait_until(lambda: godot.user("return ResourceLoader.exists('res://art/hero.png')"), "the import")
+    return "'res://art/hero.png'"
+
+
+def test_the_map_names_scenes_classes_autoloads_and_actions(godot, run):
+    godot.user("""
+        var key := InputEventKey.new()
+        key.physical_keycode = KEY_SPACE
+        ProjectSettings.set_setting("input/hop", {"deadzone": 0.2, "events": [key]})
+        ProjectSettings.set_setting("autoload/Crates", "*res://crate.tscn")
+    """)
+    try:
+        found = run("get_project_map()")
+    finally:
+        godot.user("for key in ['input/hop', 'autoload/Crates']: ProjectSettings.set_setting(key, null)")
+    assert found["scenes"]["res://crate.tscn"] == "Node3D, 3 nodes"
+    assert found["classes"]["Actor"] == "res://actor.gd, extends Node3D"
+    assert (found["autoloads"]["Crates"], found["actions"]["hop"]) == ("res://crate.tscn", "Space")
+    assert found["open_scene"] == "res://level.tscn"
+    assert not any("hybrid" in folder for folder in found["folders"])
+
+
+def test_search_reads_files_as_users_save_them_and_pages(godot, run):
+    (godot.project / "notes.txt").write_bytes(
+        "\ufeffZebra one\r\nno\r\nzebra (é) zebra\r\nlast zebra".encode()
+    )
+    (godot.project / "zebra.bin").write_bytes(b"zebra\0")
+    lines = "[(m['line'], m['text']) for m in search_files({})['matches']]"
+    assert run(lines.format("'zebra'")) == [[1, "Zebra one"], [3, "zebra (é) zebra"], [4, "last zebra"]]
+    assert (
+        run(lines.format("'Zebra'"))
+        == run(lines.format("'^Z.*e$', '*.txt', regex=True"))
+        == [[1, "Zebra one"]]
+    )
+    assert run(lines.format("'a (é'")) == [[3, "zebra (é) zebra"]]
+    page = run("search_files('zebra', limit=1, offset=1)")
+    assert (page["total"], page["next_offset"], page["matches"][0]["path"]) == (3, 2, "res://notes.txt")
+    assert run("search_files('zebra', '*.gd')")["total"] == 0
+
+
+def test_search_sees_only_what_read_file_may_read(godot, executor, tmp_path):
+    (tmp_path / "outside.txt").write_text("okapi")
+    made = [
+        godot.project / name
+        for name in (".env", "opencode.json", "seen.txt", "link.txt", "linked", "to_env.txt")
+    ]
+    for file in made[:3]:
+        file.write_text("okapi")
+    for link, target in zip(made[3:], (tmp_path / "outside.txt", tmp_path, made[0]), strict=True):
+        link.symlink_to(target)
+    try:
+        found = executor.run("[m['path'] for m in search_files('okapi')['matches']]")
+        assert found.value == ["res://seen.txt"], found.text
+        assert not executor.run("view_image('res://linked/outside.txt')").ok
+    finally:
+        for file in made:
+            file.unlink()
+
+
+def test_an_image_is_enlarged_with_rulers_and_frame_numbers(executor, hero):
+    plain = executor.run(f"view_image({hero}, region=[16, 0, 16, 16], zoom=10)")
+    assert (
+        plain.value == {"width": 32, "height": 16} and "from (16, 0) to (32, 16), at 10 times" in plain.text
+    )
+    image = pixels(plain.images[0])
+    assert (area(image, (0, 0, 1)), area(image, (1, 0, 0))) == (72 * 100, 0)
+    numbered = executor.run(f"view_image({hero}, frames=[2, 1], zoom=10)")
+    assert "is 16 by 16 pixels" in numbered.text
+    image = pixels(numbered.images[0])
+    assert np.allclose(centre(image, (1, 0, 0)), [40 + 60, 20 + 70])
+    corners = [image[21:40, left + 1 : left + 20] for left in (40, 200)]
+    assert all((corner[..., 0] > corner[..., 2] + 100).any() for corner in corners)
+    assert image[150, 200, 0] > image[150, 200, 1] + 100  # the line between the frames
+
+
+def test_pixels_and_regions_are_data_in_both_languages(run, hero):
+    assert run(f"read_pixels({hero}, [1, 3, 2, 1])") == [["#00000000", "#ff0000ff"]]
+    assert run("read_pixels('res://tiles.tres')[0][0]") == "#ff0000ff"
+    square, corner = run(f"find_regions({hero})")[::-1]
+    assert (square["bounds"], square["area"], square["color"]) == ([2, 3, 8, 8], 64, "#ff0000ff")
+    assert corner["outline"] == [[20, 2], [24, 2], [24, 10], [30, 10], [30, 14], [20, 14]]
+    assert run(f"find_regions({hero}, color='blue', region=[16, 0, 16, 16])") == [corner]
+    assert run('return FindRegions("res://art/hero.png")[0].Outline[3][0];', language="csharp") == 30
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("view_image('res://crate.tscn')", "is a PackedScene, not an image"),
+        ("view_image('res://tile.tres')", "Did you mean 'res://tiles.tres'?"),
+        ("view_image('res://tiles.tres', region=[30, 0, 8, 8])", "32 by 16 pixels"),
+        ("view_image('res://tiles.tres', zoom=1e9)", "smaller region"),
+        ("view_image('res://tiles.tres', zoom=1, grid=1)", "Zoom in"),
+        ("find_regions('res://tiles.tres', color='reddish')", "such as"),
+        ("search_files('(', regex=True)", "no regular expression"),
+        ("get_project_map('res://nowhere')", "no files in res://nowhere/"),
+        ("capture_view()", "no display"),
+    ],
+)
+def test_bad_input_gets_its_cause(executor, code, words):
+    assert words in executor.run(code).error.message
+
+
+def test_the_manual_s_examples_run(executor, hero):
+    page = (ROOT / "docs" / "pictures.md").read_text(encoding="utf-8")
+    examples = [code for code in re.findall(r"```python\n(.*?)```", page, re.S) if "capture_view" not in code]
+    assert len(examples) == 2
+    for code in examples:
+        result = executor.run(code, dry_run=True)
+        assert result.ok, result.text
