@@ -63,9 +63,11 @@ class Report:
             verdicts=journal.verdicts.copy(),
         )
         shown = outcome.preview or ("" if result.value is None else outcome.value_json.decode())
+        if isinstance(result.value, str) and "\n" in result.value.strip():
+            shown = result.value  # as JSON, a file's text would be harder to read and would take more tokens
         if run.language == "json":  # a direct call's text has no summary of its one call
             said = result.error.message if result.error else shown or "null"
-            return replace(result, text="\n".join([said, *result.notes]))
+            return replace(result, text=encodable("\n".join([said, *result.notes])))
         lines = [*self.output_and_error(result), "" if failure else cut(shown, SHOWN_CHARS)]
         failed = len(result.calls) - [call.status for call in result.calls].count("done")
         if result.calls:
