@@ -66,6 +66,7 @@ class Use(BaseModel):
     pause: float | None = None
     """Seconds from the answer before it to its arrival."""
     unseen_tokens: int = 0
+    """What its result brings besides `text`, such as pictures."""
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ def serve(
                 text=result.text,
                 calls=[Made(tool=call.tool, arguments=call.arguments, ok=call.ok) for call in sent],
                 pause=round(self._pauses.pop(id(arguments)), 3),
-                unseen_tokens=pricing.unseen_tokens(gateway.clients.first, result),
+                unseen_tokens=pricing.picture_tokens(result),
             )
             append(file, use)
             self._running, self._active_at = self._running - 1, time.monotonic()
@@ -147,7 +148,7 @@ def serve(
             raise BenchError(str(error)) from error
         (folder / PROMPT).write_text(scenario.prompt + "\n", encoding="utf-8")
         heading = Heading(task=f"{suite}/{case.task.name}", mode=mode, seed=seed, third_party=third_party)
-        heading.prefix_tokens = _prefix(executor, mode)
+        heading.prefix_tokens = prefix_tokens(gateway.clients.first.prompt, gateway.clients.first.tools())
         with path.open("wb") as file, contextlib.suppress(KeyboardInterrupt):
             append(file, heading)
             try:
@@ -173,7 +174,9 @@ def grade(folder: Path, prices: str, data: Path | None = None) -> Grade:
         opened(task, heading.seed, heading.mode, third_party=heading.third_party) as scenario,
         Executor(scenario.registry, limits=scenario.limits) as executor,
     ):
-        prefix = heading.prefix_tokens or _prefix(executor, heading.mode)
+        presenter = _presenter(executor, heading.mode)
+        prefix = heading.prefix_tokens or prefix_tokens(presenter.prompt, presenter.tools())
+        pricing.add_loaded_definitions(presenter, uses)
         for use in uses:
             result = executor.plan_work(functools.partial(_repeat, use)).perform()
             if use.ok and result.error:
@@ -189,12 +192,11 @@ def grade(folder: Path, prices: str, data: Path | None = None) -> Grade:
         return Grade(heading, len(uses), len(calls), problems_of(scenario, calls), costs, task.excuse())
 
 
-def _prefix(executor: Executor, mode: str) -> int:
+def _presenter(executor: Executor, mode: str) -> Presenter:
     try:
-        presenter = Presenter(executor, presented(mode))
+        return Presenter(executor, presented(mode))
     except ValueError as error:
         raise BenchError(str(error)) from error
-    return prefix_tokens(presenter.prompt, presenter.tools())
 
 
 def _repeat(use: Use, run: Run) -> None:

@@ -72,11 +72,15 @@ def estimates(prefix: int, task: str, uses: Sequence[Recorded], prices: str) -> 
     )
 
 
-def unseen_tokens(presenter: Presenter, result: RunResult) -> int:
-    """What a result brings besides its text: pictures, and the definitions that it loads."""
-    if isinstance(result, Loaded):
-        texts = (compact(definition(presenter.model_tools[name], "anthropic")) for name in result.names)
-        return sum(map(estimate, texts)) - estimate(result.text)
+def add_loaded_definitions(presenter: Presenter, uses: Sequence[Recorded]) -> None:
+    """In the mode json-search a provider gets the definitions in place of the result's text."""
+    for use in uses:
+        if use.name == "load_tools" and isinstance(loaded := presenter.plan(use.name, use.arguments), Loaded):
+            texts = (compact(definition(presenter.model_tools[name], "anthropic")) for name in loaded.names)
+            use.unseen_tokens = sum(map(estimate, texts)) - estimate(use.text)
+
+
+def picture_tokens(result: RunResult) -> int:
     tokens = 0
     for image in result.images:
         with contextlib.suppress(OSError), PIL.Image.open(io.BytesIO(image.data)) as picture:

@@ -8,7 +8,7 @@ from hybrid import Executor, Toolkit
 from hybrid.agent.cost import Usage
 from hybrid.bench import billing, pricing
 from hybrid.bench.records import MODES
-from hybrid.bench.replay.meter import FRAMING, TOOL_USE_PREAMBLE, Meter
+from hybrid.bench.replay.meter import FRAMING, TOOL_USE_PREAMBLE, Meter, prefix_tokens
 from hybrid.bench.report.figures import summarise
 from hybrid.bench.store import read_results
 from hybrid.bench.suites import select
@@ -166,9 +166,18 @@ def test_an_outside_agent_is_priced_as_a_replay_of_the_same_turns(mode):
     bench("run", "bfcl-chain/3", "--mode", mode, "--out", "out")
     (trial,) = lines("out")
     turns = trial["transcript"]["turns"][:-1]
-    uses = [SimpleNamespace(**turn["calls"][0], text=turn["results"][0]["text"]) for turn in turns]
+    uses = [
+        SimpleNamespace(**turn["calls"][0], text=turn["results"][0]["text"], pause=None, unseen_tokens=0)
+        for turn in turns
+    ]
     with opened(select(["bfcl-chain/3"])[0].task, 0) as scenario, Executor(scenario.registry) as executor:
-        least, most = pricing.bounds(Toolkit(executor, mode)._presenter, scenario.prompt, uses, "2,10")
+        toolkit = Toolkit(executor, mode)
+        prefix = prefix_tokens(toolkit.prompt, toolkit.tools())
+        pricing.add_loaded_definitions(toolkit._presenter, uses)
+    least, timed, most = pricing.estimates(prefix, scenario.prompt, uses, "2,10")
+    assert timed == most
+    uses[1].pause = 0.01
+    assert pricing.estimates(prefix, scenario.prompt, uses, "2,10").timed.turns == most.turns - 1
     assert (asdict(most.cold.usage), asdict(most.warm.usage)) == (
         trial["cold"]["usage"],
         trial["warm"]["usage"],
