@@ -1,5 +1,7 @@
 """The `hybrid` command. Each subcommand imports what is heavy only when it runs, so that help is quick."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -33,6 +35,8 @@ def _hybrid(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # loading makes many objects and little garbage
+    atexit.register(gc.freeze)  # or Python would search them all once more as it ends
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe cannot encode all that scripts print
             stream.reconfigure(errors="backslashreplace")

@@ -35,9 +35,11 @@ class Calling:
         run, typed = self._run, tool.typed
         context = {typed.context_parameter: run} if typed and typed.context_parameter else {}
 
+        function = functools.partial(tool.handler, **context) if context else tool.handler
+
         def handle(arguments: dict[str, Any]) -> Any:
             if typed:
-                return tool.handler(**arguments, **context)
+                return function(**arguments)
             return tool.handler(arguments, run) if tool.takes_context else tool.handler(arguments)
 
         handler = functools.partial(self._on_main_thread, handle) if tool.main_thread else handle

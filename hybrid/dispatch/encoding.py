@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -11,6 +12,8 @@ from pydantic_core import PydanticSerializationError, to_json
 from hybrid.catalog.errors import ToolError
 from hybrid.catalog.image import Image
 from hybrid.catalog.tool import Tool
+
+_MAYBE_NOT_FINITE = re.compile(rb"NaN|Infinity")
 
 
 class ResultEncoder:
@@ -21,20 +24,8 @@ class ResultEncoder:
         self._note = note
 
     def for_tool(self, tool: Tool) -> Callable[[Any], bytes]:
-        encode = self._typed(tool) if tool.typed and tool.output_schema else self._untyped
-
-        def encode_strictly(result: Any) -> bytes:
-            reply = encode(result)
-            if b"NaN" in reply or b"Infinity" in reply:
-                odd: list[str] = []
-                reply = to_json(json.loads(reply, parse_constant=odd.append))
-                for constant in odd[:1]:
-                    self._note(
-                        f"The result of {tool.name} held {constant}, which JSON lacks, so it became null."
-                    )
-            return _unwrapped(reply) if tool.wraps_result else reply
-
-        return encode_strictly
+        encode = self._typed(tool) if tool.typed and tool.output_schema else partial(self._untyped, tool)
+        return (lambda result: _unwrapped(encode(result))) if tool.wraps_result else encode
 
     def _typed(self, tool: Tool) -> Callable[[Any], bytes]:
         assert tool.typed
@@ -47,15 +38,21 @@ class ResultEncoder:
                 return serialize(result, by_alias=True, warnings=False, fallback=unusual, context=collect)
             except PydanticSerializationError:
                 del images[known:]
-                return self._untyped(result)
+                return self._untyped(tool, result)
 
         return encode
 
-    def _untyped(self, result: Any) -> bytes:
+    def _untyped(self, tool: Tool, result: Any) -> bytes:
         try:
-            return to_json(result, bytes_mode="base64", fallback=self._unusual, context=self._collect)
+            reply = to_json(result, bytes_mode="base64", fallback=self._unusual, context=self._collect)
         except PydanticSerializationError as error:
             raise ToolError(f"The tool ran, but its result is not JSON data: {error}") from error
+        if _MAYBE_NOT_FINITE.search(reply):
+            odd: list[str] = []
+            reply = to_json(json.loads(reply, parse_constant=odd.append))
+            if odd:
+                self._note(f"The result of {tool.name} held {odd[0]}, which JSON lacks, so it became null.")
+        return reply
 
     def _unusual(self, value: Any) -> Any:
         if isinstance(value, Image):

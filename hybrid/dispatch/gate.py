@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from time import perf_counter
-from typing import Any
 
 from hybrid.catalog.errors import ArgumentError, DeniedError, OutcomeUnknownError, PartlyDoneError, ToolError
 from hybrid.catalog.source import Source
@@ -68,14 +67,15 @@ class Gate:
     def call(self, name: str, raw: bytes, line: int | None, inner: _Inner | None = None) -> bytes:
         """Call a tool with JSON arguments and return its result as JSON. Raises ToolError or Stopped."""
         run, journal = self._run, self._journal
-        route = self._routes.of_tool(name)
+        route = self._routes.by_name.get(name) or self._routes.first(name)
         if run.stopped:
             raise Stopped
         if len(raw) > self._surely_small or len(journal.calls) >= run.limits.calls:
             self._check_limits(route.tool.name, raw, line)
         if route.tool.switch:
             route = self._routes.of_action(route.tool, raw)
-        call = Call(route.target, raw, line, nested=bool(inner and inner.by_tool))
+        call = Call(route.target, raw, line)
+        call.nested = inner is not None and inner.by_tool
         journal.calls.append(call)
         try:
             try:
@@ -84,41 +84,42 @@ class Gate:
                 arguments = coerce_and_validate(route.tool, raw)
             if (inner or not route.is_open) and (earlier := self._permit(route, call, inner)) is not None:
                 return earlier
-            if route.exclusive and not (inner and inner.holds_lock):
-                with self._lock:
-                    reply = self._invoke(route, call, arguments)
-            else:
-                reply = self._invoke(route, call, arguments)
+            lock = self._lock if route.exclusive and not (inner and inner.holds_lock) else None
+            if lock:
+                lock.acquire()
+            started = perf_counter()
+            try:
+                call.status = "running"  # before the test, so that whoever stops the run sees this call
+                if run.stopped:
+                    raise Stopped
+                journal.changing_calls += route.target.effect != "read"
+                if run.listeners.members:
+                    run.listeners.call_started(run, call)
+                result = route.invoke(arguments)
+                if hasattr(result, "__await__"):
+                    result = self._calling.awaited(result)
+                try:
+                    reply = route.encode(result)
+                except BaseException:
+                    call.status = "unknown"  # the tool did its work, but its result is unusable
+                    raise
+            finally:
+                call.seconds = perf_counter() - started
+                if lock:
+                    lock.release()
+            call.status = "done"
+            if (room := journal.result_room - len(reply)) >= 0:
+                call.result_json, journal.result_room = reply, room
         except Stopped as stop:
             _note_stop(call, stop)
             raise
         except BaseException as error:
             raise _blame(call, error) from error
         finally:
-            run.listeners.call_ended(run, call)
+            if run.listeners.members:
+                run.listeners.call_ended(run, call)
         if len(reply) > run.limits.message_bytes:
             run.exceed(f"The result of {name} is larger than {run.limits.message_bytes:,} bytes.", line)
-        return reply
-
-    def _invoke(self, route: Route, call: Call, arguments: dict[str, Any]) -> bytes:
-        run, journal, started = self._run, self._journal, perf_counter()
-        try:
-            call.status = "running"  # before the test, so that whoever stops the run sees this call
-            if run.stopped:
-                raise Stopped
-            journal.changing_calls += call.target.effect != "read"
-            run.listeners.call_started(run, call)
-            result = self._calling.awaited(route.invoke(arguments))
-            try:
-                reply = route.encode(result)
-            except BaseException:
-                call.status = "unknown"  # the tool did its work, but its result is unusable
-                raise
-        finally:
-            call.seconds = perf_counter() - started
-        call.status = "done"
-        if (room := journal.result_room - len(reply)) >= 0:
-            call.result_json, journal.result_room = reply, room
         return reply
 
     def call_within(

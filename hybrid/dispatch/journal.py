@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from msgspec import Struct
+
 from hybrid.catalog.image import Image
 from hybrid.catalog.tool import Effect
 from hybrid.catalog.verdict import Verdict
@@ -52,9 +54,12 @@ class Target:
         return self.changes and not self.coverage
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Call:
-    """One entry of a run's journal. Its public members are those that the manual lists."""
+class Call(Struct, gc=False, eq=False):
+    """One entry of a run's journal. Its public members are those that the manual lists.
+
+    A run may have a hundred thousand, and the garbage collector would keep searching them if they were a
+    dataclass. So no field may lead back to its call.
+    """
 
     target: Target
     arguments_json: bytes
@@ -123,6 +128,12 @@ class Call:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Call) and self.to_dict() == other.to_dict()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other  # Struct has a rule of its own
+
+    def __rich_repr__(self) -> list[tuple[str, Any]]:
+        return list(self.to_dict().items())  # Struct's would show the private fields
 
     def __repr__(self) -> str:
         return f"Call(tool={self.tool!r}, arguments={self.arguments!r}, ok={self.ok}, line={self.line})"

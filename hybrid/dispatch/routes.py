@@ -37,7 +37,7 @@ class Routes:
     def __init__(
         self, run: Control, permissions: Permissions, calling: Calling, transactions: Transactions
     ) -> None:
-        self._by_name: dict[str, Route] = {}
+        self.by_name: dict[str, Route] = {}
         self._by_action: dict[tuple[str, str], Route] = {}
         self._run = run
         self._permissions = permissions
@@ -45,14 +45,12 @@ class Routes:
         self._transactions = transactions
         self._encoder = ResultEncoder(run.journal.images, run.note)
 
-    def of_tool(self, name: str) -> Route:
-        """Raises ArgumentError if there is no such tool."""
-        if route := self._by_name.get(name):
-            return route
+    def first(self, name: str) -> Route:
+        """The route for a name that is not in `by_name` yet. Raises ArgumentError."""
         catalog = self._run.catalog
         if (tool := catalog.find(name)) is None:
             raise ArgumentError(catalog.unknown(name, self._permissions.offered(catalog)))
-        return self._by_name.setdefault(name, self._route(tool, ""))
+        return self.by_name.setdefault(name, self._route(tool, ""))
 
     def of_action(self, tool: Tool, raw: bytes) -> Route:
         key = tool.name, tool.action_in(json.loads(raw))

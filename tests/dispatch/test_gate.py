@@ -159,3 +159,17 @@ def test_results_of_any_usual_kind_become_json(make_executor):
 def test_the_programmers_mistakes_are_exceptions(make_executor, mistake, said):
     with pytest.raises((TypeError, ValueError, RuntimeError), match=said):
         mistake(make_executor())
+
+
+def test_a_direct_call_tells_of_notes_and_of_numbers_that_json_lacks(make_executor):
+    def measure(arguments, context):
+        context.note("Two were skipped.")
+        return {"depth": float("nan"), "name": "NaN"}
+
+    registry = Registry()
+    registry.add_schema({"name": "measure"}, measure, takes_context=True)
+    assert make_executor(registry).run_tool("measure").text.splitlines() == [
+        '{"depth":null,"name":"NaN"}',
+        "Two were skipped.",
+        "The result of measure held NaN, which JSON lacks, so it became null.",
+    ]
