@@ -152,7 +152,7 @@ def test_a_script_may_add_a_test_but_needs_leave_to_change_one(godot, attach, fo
     for code in (
         'write_file("{}", "pass", overwrite=True)',
         'delete_file("{}")',
-        'move_file("{}", "res://old.txt")',
+        'move_file("{}", "res://old.py")',
     ):
         refused = alone.run(code.format("res://.hybrid-tests/test_jump.py"))
         assert refused.error.kind == "denied" and "test_jump.py" in refused.error.message
