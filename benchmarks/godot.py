@@ -1,13 +1,16 @@
 """Calls in a live Godot editor, beside the same edits in GDScript and as many bare round trips."""
 
 import contextlib
+import itertools
+import os
 import socket
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.timing import medians_of_turns, seconds_of
+from benchmarks.table import Ratio, beside_one, heading
+from benchmarks.timing import medians, medians_of_turns, seconds_of
 from benchmarks.work import value_of
 from hybrid import AttachedEditor, Executor, History, Registry
 from tests.godot.editors import GodotEditor, find_godot, make_project
@@ -69,6 +72,47 @@ def placing(rounds: int = 15) -> dict[str, float]:
         return medians_of_turns(rounds, turns)
 
 
+def two_hundred_calls() -> Iterator[Callable[[], float]]:
+    """A turn for `benchmarks.compare`."""
+    with tempfile.TemporaryDirectory() as folder, live_editor(Path(folder)) as (godot, run):
+
+        def turn() -> float:
+            godot.reopen()
+            return seconds_of(lambda: run(SCRIPT.format(count=200)))
+
+        yield turn
+
+
+def among_files(count: int, rounds: int = 9) -> dict[str, float]:
+    """Median seconds for a script that only reads, for a bare walk, and for one more write in a script."""
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(count):
+            (file := Path(folder, f"part{number // 100}", f"{number}.tres")).parent.mkdir(exist_ok=True)
+            file.write_text('[gd_resource type="Resource" format=3]\n\n[resource]\n')
+        with live_editor(Path(folder)) as (godot, run):
+            godot.reopen()
+            serial = itertools.count()
+
+            def writes(times: int) -> float:
+                code = f"for n in range({times}): write_file(f'{{n}}.gd', 'var a := {next(serial)}', True)"
+                seconds = seconds_of(lambda: run(code))
+                run("get_editor_state()")  # meanwhile Godot lists all files in its FileSystem dock again
+                return seconds
+
+            times = medians(
+                rounds, {"idle": lambda: run("get_editor_state()"), "walk": lambda: _walk(folder)}
+            )
+            written = medians_of_turns(rounds, {"one": lambda: writes(1), "many": lambda: writes(21)})
+            return times | {"write": (written["many"] - written["one"]) / 20, "one write": written["one"]}
+
+
+def _walk(folder: str) -> None:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if not entry.name.startswith("."):
+                _walk(entry.path) if entry.is_dir() else entry.stat()
+
+
 def _round_trips(godot: GodotEditor) -> float:
     with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor(1) as pool:
 
@@ -80,3 +124,19 @@ def _round_trips(godot: GodotEditor) -> float:
         measured = pool.submit(measure)
         godot.user(_ECHO.format(port=server.getsockname()[1]))
         return measured.result()
+
+
+def large_project() -> Iterator[str]:
+    small, large = among_files(200), among_files(20_000)
+    yield heading("Work among 20,000 files", "Hybrid", "Beside", "Ratio")
+    yield beside_one(
+        "A script that only reads", "A bare walk of their times", Ratio(large["idle"], large["walk"], 2)
+    )
+    yield beside_one("Each further write", "Among 200 files", Ratio(large["write"], small["write"]))
+    yield beside_one(
+        "A script of one write", "Among 200 files", Ratio(large["one write"], small["one write"])
+    )
+
+
+if __name__ == "__main__":
+    print(*large_project(), sep="\n")

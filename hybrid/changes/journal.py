@@ -109,9 +109,9 @@ def recover(project: Path) -> str:
     sentences = []
     for folder in sorted((project / FOLDER).glob("[0-9]*-*")):
         try:
-            restored = (
-                {} if is_held(folder.name.partition("-")[0]) else Journal(project, folder.name).take_back()
-            )
+            with socket.socket() as lock:
+                is_ours = not _is_taken(lock, folder.name.partition("-")[0])
+                restored = Journal(project, folder.name).take_back() if is_ours else {}
         except (OSError, ValueError, TypeError) as error:
             sentences.append(f"The files of a script that was cut short could not be put back: {error}.")
             continue
@@ -132,12 +132,18 @@ def is_open(project: Path) -> bool:
 def is_held(port: str) -> bool:
     """Whether a program listens on that port. Nothing is sent to it."""
     with socket.socket() as probe:
-        try:
-            probe.bind(("127.0.0.1", int(port)))
-        except (ValueError, OverflowError):
-            return False
-        except OSError:
-            return True
+        return _is_taken(probe, port)
+
+
+def _is_taken(probe: socket.socket, port: str) -> bool:
+    """If it is not, the probe now holds it."""
+    try:
+        probe.bind(("127.0.0.1", int(port)))
+        probe.listen()
+    except (ValueError, OverflowError):
+        return False
+    except OSError:
+        return True
     return False
 
 

@@ -1,4 +1,5 @@
 import contextlib
+import os
 import shutil
 
 import pytest
@@ -12,11 +13,12 @@ KIT = ROOT.parent / "shared" / "data" / "platformer-kit"
 
 @pytest.fixture(scope="session")
 def _lasting_editor(tmp_path_factory):
+    """With HYBRID_TEST_DISPLAY it has a window, and so runs frames from inside its loads and imports."""
     require(find_godot(), "Godot (.ci/godot installs it)")
     project = make_project(tmp_path_factory.mktemp("My Gäme"))
     if KIT.is_dir():
         shutil.copytree(KIT, project / "kit")
-    editor = GodotEditor(project).start()
+    editor = GodotEditor(project, display="HYBRID_TEST_DISPLAY" in os.environ).start()
     for _ in range(2):  # Godot's first save rewrites the files, and its second adds the ids that they got
         editor.reopen()
         editor.baseline = editor.saved()

@@ -7,6 +7,17 @@ import pytest
 
 SEEDS = range(int(os.environ.get("HYBRID_TEST_SEEDS", "12")))
 CALLS = 60
+PROJECT_TOOLS = {
+    "write_file",
+    "edit_file",
+    "delete_file",
+    "move_file",
+    "save_resource",
+    "create_scene",
+    "save_scene",
+}
+PROJECT_TOOLS |= {"set_project_settings", "set_input_action", "set_autoload"}
+"""test_any_day.py mixes these in."""
 
 # A pick is a number that the script turns into one of the nodes of a class that exist by then.
 SCRIPT = """
@@ -29,7 +40,7 @@ sorted(made)
 """
 
 TYPES = ["Node3D", "MeshInstance3D", "RemoteTransform3D", "Camera3D", "CSGBox3D", "Actor", "Node2D", "Label"]
-TYPES += ["HBoxContainer", "Panel", "ItemList"]
+TYPES += ["HBoxContainer", "Panel", "ItemList", "AnimatedSprite2D", "NavigationRegion2D"]
 
 
 def generators(rng):
@@ -113,6 +124,19 @@ def generators(rng):
             "cells": cells(2),
             "source": rng.choice([-1, 0]),
         },
+        "call_method": lambda: {"path": pick("Node3D"), "method": "translate", "arguments": [vector()]},
+        "add_collision": lambda: {"path": pick("MeshInstance3D"), "shape": "box"},
+        "cut_sheet": lambda: {
+            "path": pick("AnimatedSprite2D"),
+            "texture": "tiles.tres",
+            "frame_size": [8, 8],
+            "animations": {"a": [0, 1]},
+        },
+        "bake_navigation": lambda: {
+            "path": pick("NavigationRegion2D"),
+            "outline": [[0, 0], [99, 0], [0, 99]],
+        },
+        "paint_terrain": lambda: {"path": pick("TileMapLayer"), "cells": cells(2), "terrain": -1},
         "look_at": lambda: {"path": pick("Node3D"), "target": vector()},
         "select_nodes": lambda: {"paths": [pick()]},
         "get_bounds": lambda: {"paths": ["."]},  # this lets Godot do its deferred work between two changes
@@ -126,13 +150,13 @@ def random_calls(seed):
     return [["rename_node", {"path": ".", "name": "Changed"}], *([name, makers[name]()] for name in names)]
 
 
-def script():
-    return f"TOOLS = {{{', '.join(f'{name!r}: {name}' for name in generators(None))}}}{SCRIPT}"
+def script(more=()):
+    return f"TOOLS = {{{', '.join(f'{name!r}: {name}' for name in [*generators(None), *more])}}}{SCRIPT}"
 
 
 def test_the_sequences_use_every_undoable_tool(executor):
     undoable = {tool.name for tool in executor.registry if tool.effect == "undoable"}
-    assert undoable == generators(None).keys() - {"get_bounds"}
+    assert undoable - PROJECT_TOOLS == generators(None).keys() - {"get_bounds"}
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -136,3 +136,18 @@ def test_a_full_disk_is_an_error_and_cuts_nothing_short(godot, before, executor,
     assert "disk may be full" in result.error.message and result.rolled_back, result.text
     assert changed_files(godot.project, before) == []
     godot.assert_saves_as(godot.baseline)
+
+
+def test_godot_does_not_ask_about_files_that_a_script_wrote(godot, before, executor):
+    godot.user("await user.get_tree().create_timer(1.1).timeout")  # Godot compares whole seconds
+    assert executor.run("set_input_action('jump'); create_node('Node'); save_scene(); 1 / 0").rolled_back
+    assert (
+        godot.user("""
+        user.get_tree().root.propagate_notification(Node.NOTIFICATION_APPLICATION_FOCUS_IN)
+        for _frame in 3:
+            await user.get_tree().process_frame
+        var dialogs := user.get_tree().root.find_children("*", "AcceptDialog", true, false)
+        return dialogs.filter(func(dialog): return dialog.visible).map(func(dialog): return dialog.title)
+    """)
+        == []
+    )

@@ -1,6 +1,7 @@
 """One script is one change to the whole project: its files, its saves and its settings."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -28,9 +29,9 @@ save_scene()
 assert not args["fail"]
 """,
     "csharp": """
-WriteFile("coins/coin.gd", (string)args["coin"]);
+WriteFile("coins/coin.gd", (string)Args["coin"]);
 SetAutoload("Score", "res://score.gd");
-WriteFile("score.gd", (string)args["score"]);
+WriteFile("score.gd", (string)Args["score"]);
 SetInputAction("dash", keys: ["Shift"]);
 EditFile("actor.gd", "extends Node3D", "extends Node3D\\n@export var dash := 1.0");
 CreateScene("coins/coin.tscn", "Coin");
@@ -40,7 +41,7 @@ OpenScene("level.tscn");
 for (var n = 0; n < 3; n++) CreateNode(scene: "coins/coin.tscn", properties: new { shine = n });
 SetProperties("Hero", new { dash = 7 });
 SaveScene();
-if ((bool)args["fail"]) throw new Exception("on purpose");
+if ((bool)Args["fail"]) throw new Exception("on purpose");
 """,
 }
 FEATURE_FILES = {"actor.gd", "level.tscn", "project.godot", "score.gd", "score.gd.uid", "coins"}
@@ -71,6 +72,8 @@ def refusal(executor, code, **options):
 
 @pytest.mark.parametrize("language", FEATURE)
 def test_a_feature_is_one_change(godot, before, executor, run, language):
+    godot.expected_errors = BROKEN * ("HYBRID_TEST_DISPLAY" in os.environ)  # see "Limits" in the manual
+
     def add_feature(fail=False, **options):
         args = {"coin": COIN, "score": SCORE, "fail": fail}
         return executor.run(FEATURE[language], language=language, args=args, **options)
@@ -125,6 +128,13 @@ def test_values_survive_the_rollback_of_a_script_that_dropped_their_variables(go
     code += "assert 'target' in get_node('Hero').properties"
     assert executor.run(code).error.line == 2
     godot.assert_saves_as(godot.baseline)
+
+
+def test_values_held_for_a_broken_script_survive_too(godot, before, executor):
+    godot.expected_errors = BROKEN
+    (godot.project / "actor.gd").write_bytes(before["actor.gd"] + b"func (")
+    assert executor.run("write_file('actor.gd', 'extends Node3D', True); find_nodes()\n1 / 0").error.line == 2
+    assert 'target = NodePath("../Props/Lamp")' in godot.saved()
 
 
 def test_a_result_names_only_the_problems_that_the_script_caused(godot, before, executor, run):

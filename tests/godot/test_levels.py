@@ -71,7 +71,7 @@ def test_install_and_launch_as_a_user_types_them(tmp_path):
         command = [sys.executable, "-m", "hybrid", *arguments]
         return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, **options)
 
-    code = 'create_scene("res://town.tscn"); create_node("OmniLight3D", name="Lamp"); save_scene()'
+    code = 'create_scene("res://town.tscn"); create_node("OmniLight3D", name="Lamp")'
     launch = ["run", "-", "--language", "python", "--attach", ".", "--launch"]
     assert "hybrid install godot" in hybrid(*launch, input=code).stderr
     assert hybrid("install", "godot", ".").returncode == 0

@@ -18,7 +18,7 @@ def test_every_tool_is_typed_and_says_what_cannot_be_undone(executor):
     untyped = {tool.name for tool in tools if not tool.description or tool.output_schema is None}
     assert untyped <= {"call_game_method"}  # a game's method may return anything
     irreversible = {tool.name for tool in tools if tool.effect == "irreversible"}
-    assert irreversible <= {"call_method"}
+    assert irreversible == set()
 
 
 def test_nodes_are_found_and_listed_in_pages(run):
@@ -82,11 +82,11 @@ def test_reparenting_keeps_the_place_in_the_world(run):
 def test_groups_and_signals_are_saved(godot, run):
     run(
         "set_groups(['Floor'], add=['new'], remove=['ground'])\n"
-        "connect_signal('Hero', 'hurt', 'Floor', 'hide')"
+        "connect_signal('Hero', 'hurt', 'Floor', 'hide', unbinds=1)"
     )
     assert run("get_node('Floor').groups") == ["new"]
     assert run("get_node('Hero').connections") == [
-        {"signal_name": "hurt", "target": "Floor", "method": "hide"}
+        {"signal_name": "hurt", "target": "Floor", "method": "hide", "unbinds": 1}
     ]
     run("disconnect_signal('Hud/Menu/Play', 'pressed', 'Hero', 'on_event')")
     saved = godot.saved()
@@ -185,9 +185,10 @@ def test_the_selection_is_read_set_and_rolled_back(executor, run):
     assert (state["scene"], state["selection"], state["can_draw"]) == ("res://level.tscn", ["Floor"], False)
 
 
-def test_the_manual_lists_every_tool_and_its_examples_run(executor, run):
+def test_the_manual_lists_every_tool_and_its_examples_run(before, executor, run):
     page = (ROOT / "docs" / "godot.md").read_text(encoding="utf-8")
-    assert {tool.name for tool in executor.registry} - set(re.findall(r"`(\w+)`", page)) == {"as_user"}
+    manual = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
+    assert {tool.name for tool in executor.registry} - set(re.findall(r"`(\w+)", manual)) == {"as_user"}
     for language, code in re.findall(r"```(\w+) godot\n(.*?)```", page, re.S):
         run(code, language=language)
     assert run("get_node('Post7/OmniLight3D').properties['light_energy']") == 2.5

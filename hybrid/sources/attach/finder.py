@@ -33,6 +33,8 @@ class Finder:
         self._patience: tuple[RunContext, float] | None = None
         self._told_of_import = 0.0
         self._cause = "it has not answered yet"
+        if said := recover(project_dir):
+            announce(said)
 
     @property
     def latest(self) -> Connection:
@@ -49,8 +51,6 @@ class Finder:
     def wait_for_first(self) -> None:
         """Raises OSError if no editor turns up."""
         started = time.monotonic()
-        if said := recover(self._project_dir):
-            announce(said)
         try:
             try:
                 self._connect(started + min(_BRIEF_SECONDS, self._wait_seconds), None)

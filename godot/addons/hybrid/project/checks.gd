@@ -33,6 +33,9 @@ static func of_file(path: String) -> PackedStringArray:
 		return problems
 	match path.get_extension():
 		"gd":
+			var loaded := ResourceLoader.get_cached_ref(path) as Script
+			if loaded and loaded.can_instantiate():  # a sound @tool script, which a reload might disturb
+				return problems
 			return compiled[path] if path in compiled else compile(path)
 		"gdshader":
 			return _of_shader(FileAccess.get_file_as_string(path), path)

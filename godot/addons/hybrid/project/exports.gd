@@ -8,6 +8,7 @@ extends RefCounted
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
+const HyChecks := preload("checks.gd")
 const HyDisk := preload("disk.gd")
 const HyResources := preload("resources.gd")
 
@@ -32,13 +33,21 @@ func restore() -> void:
 		if object == null or object.get_script() == null:
 			continue
 		var values: Dictionary = _lost.get(id, {}).merged(_values[id], true)
+		var script: Script = object.get_script()
+		if values and HyChecks.compiled.get(script.resource_path):
+			# Given a broken script anew, an object holds whatever it is told, as it does when its scene is
+			# loaded.
+			object.set_script(null)
+			object.set_script(script)
+			for name: String in values:
+				object.set(name, values[name])
 		var infos := _exports(object)
 		for name: String in infos:
-			var value: Variant = object.get_script().get_property_default_value(name)
+			var value: Variant = script.get_property_default_value(name)
 			if name in values and infos[name] in [TYPE_NIL, typeof(values[name])]:
 				value = values[name]
 				values.erase(name)
-			elif not object.get_script().is_tool():
+			elif not script.is_tool():
 				continue
 			if not HyDisk.same(value, object.get(name)):
 				object.set(name, value)
@@ -56,9 +65,12 @@ func _take(object: Object, paths: Array) -> void:
 	_values[object.get_instance_id()] = values
 
 
+## The object's own list, since that also has the values which it holds for a script that does not compile.
 static func _exports(object: Object) -> Dictionary[String, int]:
 	var types: Dictionary[String, int] = {}
-	for info: Dictionary in object.get_script().get_script_property_list():
-		if info["usage"] & PROPERTY_USAGE_STORAGE:
+	var infos := object.get_property_list()
+	var first := infos.find_custom(func(info: Dictionary) -> bool: return info["name"] == "script") + 1
+	for info: Dictionary in infos.slice(first):
+		if info["usage"] & PROPERTY_USAGE_STORAGE and not info["name"].begins_with("metadata/"):
 			types[info["name"]] = info["type"]
 	return types

@@ -94,13 +94,14 @@ func _run(scan: bool) -> void:
 	var scripts := _affected_scripts()
 	var exports := HyExports.new(scripts.keys())
 	_mark_holders()
+	var autoloads: Array = HySettings.apply() if HySettings.PATH in _paths else []
 	if scan:
 		_filesystem.scan_sources()
 		await _scanned()
 	_list(scan)
 	await _import()
 	scripts.merge(_affected_scripts())
-	for name: String in HySettings.apply() if HySettings.PATH in _paths else []:
+	for name: String in autoloads:
 		for user: String in HyIndex.users_of_name(name):
 			scripts[user] = true
 	_compile(scripts.keys())

@@ -103,7 +103,7 @@ func _apply(forward: bool) -> void:
 	var by_text := _changes.filter(
 		func(change: HySceneChange) -> bool: return change.is_whole or not change.is_live()
 	)
-	var untouched := _texts.keys().filter(_is_as_left)
+	var untouched := _texts.keys().filter(_is_as_left) if _files or by_text else []
 	var by_steps := _changes.filter(func(change: HySceneChange) -> bool: return change not in by_text)
 	# Steps need the scripts and scenes that the script had written. Saves alone need no wait.
 	var waits := (
@@ -111,7 +111,9 @@ func _apply(forward: bool) -> void:
 	)
 	if not waits:
 		_play(by_steps, forward)
-	if _files.is_empty():
+	if _files.is_empty() and by_text.is_empty():
+		for change: HySceneChange in _texts:
+			_texts[change][2] = _texts[change][int(forward)]
 		return
 	HyProblem.begin()
 	var paths := _put_files(forward)

@@ -89,6 +89,8 @@ func begin_call(tool: HyTool) -> void:
 		await files.settle()
 	if _scene_id and tool.spec["group"] != "script":
 		await _return_to_scene()
+	elif _scene_id == 0 and HyTabs.front() in HyTabs.stale:
+		await HyTabs.show(HyTabs.front())
 	_first_write = files.journal.writes.size()
 
 
@@ -112,6 +114,8 @@ func open(path: String) -> Node:
 	if scope.tabs == null:
 		scope.tabs = EditorInterface.get_open_scenes()
 		scope.front = HyTabs.front()
+	if _change and _change.is_live() and _change.is_edited() and _change.path != path:
+		_keep_texts([_change.edit.root])  # Godot may build it anew when its tab comes back
 	if not await HyTabs.show(path):
 		return HyProblem.report(
 			"Godot did not open %s. It may be showing a dialog; see also read_log." % path

@@ -91,13 +91,6 @@ static func load_scene(path: String) -> PackedScene:
 	return resource as PackedScene
 
 
-## Whether the resource is saved in the scene's own file, rather than in another.
-static func is_part_of(resource: Resource, root: Node) -> bool:
-	if resource.resource_path.is_empty():
-		return not resource.resource_local_to_scene
-	return resource.resource_path.begins_with(root.scene_file_path + "::")
-
-
 ## The type of each file that the FileSystem dock shows, by path.
 static func all(folder := EditorInterface.get_resource_filesystem().get_filesystem()) -> Dictionary:
 	var types := {}

@@ -1,0 +1,71 @@
+"""Starting Godot: after a crash, while it imports, and when the plug-in does not load."""
+
+import json
+import socket
+import threading
+
+import pytest
+
+from hybrid import AttachedEditor
+from hybrid.changes.journal import recover
+from hybrid.sources.attach.godot.launcher import load_error
+from tests.godot.editors import changed_files, find_godot, make_project
+from tests.support import require
+
+
+def test_godot_puts_the_files_back_when_both_programs_have_died(godot, before, executor, run, monkeypatch):
+    godot.expected_errors = ["res://new/score.gd"]  # Godot lists the files before it loads any plug-in
+    monkeypatch.setattr("hybrid.changes.journal.recover", lambda project: "")  # as if Hybrid were dead too
+
+    @executor.registry.tool(effect="read")
+    def crash() -> None:
+        assert recover(godot.project) == "", "a living editor's journal is left alone"
+        godot.kill()
+
+    executor.run("""
+write_file('new/score.gd', 'extends Node'); set_autoload('Score', 'new/score.gd')
+delete_nodes(['Floor']); save_scene(); crash(); find_nodes()
+""")
+    assert "level.tscn" in changed_files(godot.project, before)
+    godot.start()
+    assert run("open_scene('level.tscn'); [find_nodes('Floor').total, get_project_settings('autoload')]") == [
+        1,
+        {},
+    ]
+    assert changed_files(godot.project, before) == []
+
+
+def test_a_journal_that_leads_out_of_the_project_is_not_followed(tmp_path):
+    folder = tmp_path / "game" / ".hybrid" / "journal" / "0-1"
+    folder.mkdir(parents=True)
+    (tmp_path / "other.txt").write_text("kept")
+    (folder / "journal.json").write_text('{"version": 1}')
+    entry = {"path": "res://../other.txt", "before": False, "after": True, "is_open": True, "folders": []}
+    (folder / "0.json").write_text(json.dumps(entry))
+    assert "outside the project" in recover(tmp_path / "game") and (tmp_path / "other.txt").exists()
+
+
+def test_a_script_waits_for_an_import_and_says_so(godot, attach):
+    executor = attach(godot, limits={"seconds": 2})
+    with socket.create_server(("127.0.0.1", 0)) as importing:
+        (godot.project / ".hybrid" / "importing").write_text(str(importing.getsockname()[1]))
+        threading.Timer(3, importing.close).start()
+        result = executor.run("get_editor_state().scene")
+    assert result.value == "res://level.tscn" and "importing" in result.text
+
+
+def test_no_scene_need_be_open(godot, run):
+    godot.user("await user.close_all()")
+    assert run("get_editor_state().scene") is None
+
+
+def test_a_launch_shows_why_the_plug_in_does_not_load(tmp_path, monkeypatch):
+    require(find_godot(), "Godot")
+    monkeypatch.delenv("DISPLAY", raising=False)
+    project = make_project(tmp_path)
+    assert load_error(project) == ""
+    with (project / "addons/hybrid/status.gd").open("a") as script:
+        script.write("var broken := nothing\n")
+    assert "status.gd" in load_error(project)
+    with pytest.raises(OSError, match=r"(?s)cannot load Hybrid's plug-in.*status\.gd"):
+        AttachedEditor(project, launch=True)
