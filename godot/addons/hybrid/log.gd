@@ -10,10 +10,9 @@ const HyFiles := preload("values/files.gd")
 const MOST_ENTRIES := 1000
 const MOST_CHARACTERS := 2000
 
-## The first errors on the main thread since a reader cleared these: any error, one in a script with its
-## place, and one in this plug-in's own code.
+## The first errors on the main thread since a reader cleared these: any error, and one in this plug-in's
+## own code.
 static var error := ""
-static var script_error := ""
 static var fault := ""
 
 static var _heard: Variant = null
@@ -62,8 +61,6 @@ func _log_error(
 		if _heard != null:
 			_heard.append({"file": file, "line": line, "text": text, "type": error_type})
 		error = error if error else text
-		if error_type == ERROR_TYPE_SCRIPT and not script_error:
-			script_error = "%s (%s)" % [text, place]
 		if error_type == ERROR_TYPE_SCRIPT and not fault and file.begins_with(HyFiles.PLUGIN_FOLDER):
 			fault = "%s (%s)" % [text, place]
 

@@ -99,12 +99,10 @@ func compose(path: String, content: PackedByteArray) -> void:
 		composed[path] = true
 
 
-## Writes a new resource, or one that the editor has loaded from that file and need not read again.
+## Writes a resource that the script has made.
 func save(resource: Resource, path: String) -> bool:
-	if resource != ResourceLoader.get_cached_ref(path):
-		var content := HyDisk.serialized(resource, path)
-		return not content.is_empty() and write({path: content})
-	return put_saved(resource, path)
+	var content := HyDisk.serialized(resource, path)
+	return not content.is_empty() and write({path: content})
 
 
 ## Writes what the editor holds already, which brings in no new code.
