@@ -18,12 +18,12 @@ def hero(godot):
     image.paste("red", (2, 3, 10, 11))
     image.paste("blue", (20, 2, 24, 14))
     image.paste("blue", (20, 10, 30, 14))
-    if not (file := godot.project / "art" / "hero.png").exists():
+    if not (file := godot.project / "sheets" / "hero.png").exists():
         file.parent.mkdir()
         image.save(file)
         godot.user("EditorInterface.get_resource_filesystem().scan()")
-        wait_until(lambda: godot.user("return ResourceLoader.exists('res://art/hero.png')"), "the import")
-    return "'res://art/hero.png'"
+        wait_until(lambda: godot.user("return ResourceLoader.exists('res://sheets/hero.png')"), "the import")
+    return "'res://sheets/hero.png'"
 
 
 def test_the_map_names_scenes_classes_autoloads_and_actions(godot, run):
@@ -104,7 +104,7 @@ def test_pixels_and_regions_are_data_in_both_languages(run, hero):
     assert (square["bounds"], square["area"], square["color"]) == ([2, 3, 8, 8], 64, "#ff0000ff")
     assert corner["outline"] == [[20, 2], [24, 2], [24, 10], [30, 10], [30, 14], [20, 14]]
     assert run(f"find_regions({hero}, color='blue', region=[16, 0, 16, 16])") == [corner]
-    assert run('return FindRegions("res://art/hero.png")[0].Outline[3][0];', language="csharp") == 30
+    assert run('return FindRegions("res://sheets/hero.png")[0].Outline[3][0];', language="csharp") == 30
 
 
 @pytest.mark.parametrize(
