@@ -160,6 +160,7 @@ def test_the_plain_tools_read_search_edit_look_and_run_inside_the_project_only(t
             call("read_file", {"path": "src/hero.gd", "first_line": 2, "lines": 1})
             == "const LIVES = 3\n[1 more lines]"
         )
+        assert call("read_file", {"path": "*.gd"}).startswith("==> src/hero.gd\nclass_name Hero\n")
         assert executor.run_tool("view_image", {"path": "tile.png"}).images
         script = "extends SceneTree\nfunc _init():\n\tprint(Hero.LIVES, load('res://tile.png').get_size())\n\tquit()"
         assert call("run_godot", {"script": script}) == "3(8.0, 4.0)"

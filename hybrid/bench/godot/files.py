@@ -47,28 +47,24 @@ class PlainFiles(Source):
 
     def list_files(self, glob: str = "*") -> str:
         """List the files whose paths match, but for .import and .uid files unless the glob names them."""
-        wanted = [
-            path
-            for path in self._files(glob)
-            if glob.endswith(path.suffix) or path.suffix not in (".import", ".uid")
-        ]
-        return _first([self._name(path) for path in wanted])
+        return _first([self._name(path) for path in self._listed(glob)])
 
     def search_files(self, pattern: str, glob: str = "*") -> str:
         """Find a regular expression in the text files."""
         found = []
-        for path in self._files(glob):
-            if b"\0" not in (content := path.read_bytes()):
-                lines = enumerate(content.decode(errors="replace").splitlines(), 1)
-                found += [
-                    f"{self._name(path)}:{n}: {line[:200]}"
-                    for n, line in lines
-                    if regex.search(pattern, line, timeout=1)
-                ]
+        for path in self._texts(glob):
+            lines = enumerate(path.read_bytes().decode(errors="replace").splitlines(), 1)
+            matching = [(n, line) for n, line in lines if regex.search(pattern, line, timeout=1)]
+            found += [f"{self._name(path)}:{n}: {line[:200]}" for n, line in matching]
         return _first(found)
 
     def read_file(self, path: str, first_line: int = 1, lines: int = 2000) -> str:
-        """Read a text file."""
+        """Read a text file, or all those that match a glob such as *.gd."""
+        if "*" in path:
+            texts = [
+                f"==> {self._name(file)}\n{self.read_file(self._name(file))}" for file in self._texts(path)
+            ]
+            return cut("\n".join(texts), _MOST_CHARS) or "Nothing matches."
         everything = self._text(path).splitlines()
         shown = [cut(line, _LONGEST_LINE) for line in everything[max(first_line - 1, 0) :][:lines]]
         text = "\n".join(shown)
@@ -155,6 +151,15 @@ class PlainFiles(Source):
         if known != self._imported:
             import_project(self._project)
             self._imported = set(known)
+
+    def _texts(self, glob: str) -> list[Path]:
+        return [path for path in self._listed(glob) if b"\0" not in path.read_bytes()]
+
+    def _listed(self, glob: str) -> list[Path]:
+        files = self._files(glob)
+        return [
+            path for path in files if glob.endswith(path.suffix) or path.suffix not in (".import", ".uid")
+        ]
 
     def _files(self, glob: str) -> list[Path]:
         glob = glob.removeprefix("res://").replace("**/", "*")
