@@ -33,6 +33,7 @@ TELLING = ("type", "instance", "instance_placeholder", "groups")
 FILLED_IN = re.compile(r"layout_mode|anchors_preset|offset_\w+|grow_\w+|metadata/_.*")
 """The properties that Godot adds by itself when it lays a control out, or shows a node in the editor."""
 
+_BESIDE_TYPE = ("groups",)
 _MOST_LINES = 5
 _NOTHING = Section("node")
 
@@ -55,8 +56,8 @@ def compare(old: Document, new: Document, scene: str = "") -> list[Change]:
     for path in new.nodes | overrides | links:
         node = new.nodes.get(path, _NOTHING)
         if path not in own and (node.is_own or path == ROOT):
-            found = comparer.sections(_NOTHING, node) | links.get(path, {})
-            entries.append(Change("added", path, _type(new, node), _without_type(found), scene))
+            found = comparer.sections(_NOTHING, node, _BESIDE_TYPE) | links.get(path, {})
+            entries.append(Change("added", path, _type(new, node), found, scene))
             continue
         before = own.get(path) or overrides.get(path, _NOTHING)
         found = placed.get(path, {}) | comparer.nodes(before, node) | links.get(path, {})
@@ -64,7 +65,7 @@ def compare(old: Document, new: Document, scene: str = "") -> list[Change]:
             entries.append(Change("changed", path, _type(new, node), found, scene))
     for path, node in old.nodes.items():
         if path in gone:
-            found = _without_type(comparer.sections(node, _NOTHING))
+            found = comparer.sections(node, _NOTHING, _BESIDE_TYPE)
             entries.append(Change("removed", path, _type(old, node), found, scene))
     return entries
 
@@ -108,9 +109,9 @@ class Comparer:
             )
         return found
 
-    def sections(self, old: Section, new: Section) -> Differences:
+    def sections(self, old: Section, new: Section, attributes: tuple[str, ...] = TELLING) -> Differences:
         found: Differences = {}
-        for key in TELLING:
+        for key in attributes:
             before, after = old.attributes.get(key), new.attributes.get(key)
             if before or after:
                 found |= self.texts(key, before, after)
@@ -294,10 +295,6 @@ def _type(document: Document, node: Section) -> str:
     return PurePosixPath(scene.get("path") if scene else node.get("instance_placeholder")).name or node.get(
         "type"
     )
-
-
-def _without_type(found: Differences) -> Differences:
-    return {key: pair for key, pair in found.items() if key not in ("type", "instance")}
 
 
 def _settings(old: Document, new: Document, scene: str) -> Iterator[Change]:

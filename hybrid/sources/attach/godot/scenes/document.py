@@ -59,7 +59,7 @@ class Section:
         """Whether a node is made here. Any other comes with an instance, and only has values set here."""
         return not self.attributes.keys().isdisjoint(("type", "instance", "instance_placeholder"))
 
-    @property
+    @cached_property
     def path(self) -> str:
         return join(self.get("parent"), self.get("name")) if "parent" in self.attributes else ROOT
 

@@ -3,12 +3,13 @@
 import math
 from typing import Any
 
-from hybrid.sources.attach.godot.scenes import pieces, values
+from hybrid.sources.attach.godot.scenes import values
 from hybrid.sources.attach.godot.scenes.document import EXTERNAL, Document
 from hybrid.sources.attach.godot.scenes.values import DICTIONARY, Call, Value
 
 _MOST_ITEMS = 24
 _DEEPEST = 4
+_AT_REST: dict[str, list[float]] = {"position": [0, 0, 0], "rotation_degrees": [0, 0, 0], "scale": [1, 1, 1]}
 _WORDS = {"true": True, "false": False, "null": None, "nil": None}
 
 
@@ -49,14 +50,15 @@ def count(number: int, noun: str) -> str:
 
 def pose(value: "Value | None") -> dict[str, list[float]] | None:
     """A Transform3D as the Inspector shows it, if it has no shear. No value stands for the default."""
-    value = values.parse(pieces.IDENTITY) if value is None else value
+    if value is None:
+        return _AT_REST
     if not (isinstance(value, Call) and value.name == "Transform3D"):
         return None
     numbers = [number for number in value.arguments if isinstance(number, int | float)]
     if len(numbers) != 12 or not math.isfinite(sum(numbers)):
         return None
     if numbers[:9] == [1, 0, 0, 0, 1, 0, 0, 0, 1]:
-        return {"position": numbers[9:], "rotation_degrees": [0, 0, 0], "scale": [1, 1, 1]}
+        return _AT_REST | {"position": numbers[9:]}
     axes = [numbers[column:9:3] for column in range(3)]
     mirror = math.copysign(1, _dot(axes[0], _cross(axes[1], axes[2])))
     scale = [mirror * math.hypot(*axis) for axis in axes]
