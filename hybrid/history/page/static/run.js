@@ -98,7 +98,7 @@ function askedCall({ call, reason }) {
 function body(run) {
   return [
     run.lines.length > 0 && scriptCard(run),
-    run.text && card("result", "What the model read", "", el("pre", run.text)),
+    run.text && card("result", run.question ? "What the model will read" : "What the model read", "", el("pre", run.text)),
     run.images.length > 0 && card("images", "Pictures from tools", "", el("div.gallery", run.images.map(toolPicture))),
     run.calls.length > 0 && callsCard(run),
   ];
