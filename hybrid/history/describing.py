@@ -103,6 +103,7 @@ def outcome_of(result: RunResult, changes: Changes) -> dict[str, Any]:
     return {
         "changes": _first_lines(changes),
         "text": result.text,
+        "notes": result.notes,
         "stdout": result.stdout,
         "value": result.value,
         "failure": result.error and asdict(result.error),

@@ -102,6 +102,8 @@ class Details:
     """The first lines of those added, changed and removed."""
     text: str = ""
     """What the model read."""
+    notes: list[str] = field(default_factory=list)
+    """The remarks in that text, such as of a file that a rollback could not put back."""
     stdout: str = ""
     value: Any = None
     failure: dict[str, Any] | None = None

@@ -94,7 +94,7 @@ def test_one_question_decides_a_whole_feature_and_revert_takes_it_back(game, pag
     assert changed_files(game.folder, before) == []
 
 
-def test_a_refusal_takes_back_what_the_user_saved_meanwhile_or_says_that_it_cannot(game, page):
+def test_after_a_refusal_the_page_says_that_what_the_user_saved_meanwhile_is_still_on_disk(game, page):
     game.godot.user('EditorInterface.open_scene_from_path("res://level.tscn")')
     with game.reviewing() as link, game.serving("--review") as model:
         page.goto(link)
@@ -102,9 +102,11 @@ def test_a_refusal_takes_back_what_the_user_saved_meanwhile_or_says_that_it_cann
         page.locator(".item.waiting").click()
         assert '"Grid"' not in game.godot.saved()
         button(page, "Refuse").click()
-        text = result.result(60)
-        expect(page.locator("main .badge").first).to_have_text("refused")
-        assert '"Grid"' in (game.folder / "level.tscn").read_text("utf-8"), text
+        assert "Rolled back" in result.result(60)
+        expect(page.locator(".notice.warning", has_text="level.tscn")).to_contain_text(
+            "file keeps those changes"
+        )
+        assert '"Grid"' in game.godot.saved()
 
 
 def test_a_second_agent_waits_in_sight_and_a_dead_editor_withdraws_its_question(game, page):

@@ -78,7 +78,8 @@ function notices(run) {
     run.status === "cut off" &&
       notice("warning", cutOff, `${count(run.calls.length, "irreversible call")} had started.`),
     stays > 0 && notice("warning", `${count(stays, "call")} could not be undone, as marked below.`),
-    run.rolled_back && !stays && notice("plain", "This run was rolled back."),
+    run.rolled_back && !stays && !run.notes.length && notice("plain", "This run was rolled back."),
+    run.rolled_back && run.notes.length > 0 && notice("warning", ["This run was rolled back, with these remarks:", ...run.notes].join("\n")),
     run.reverted_by && notice("plain", "These changes were taken back by ", link(run.reverted_by), "."),
     run.reverts && run.ok && notice("plain", "This took back the changes of ", link(run.reverts), "."),
     run.left_out.length > 0 && notice("plain", `There was no room to store: ${run.left_out.join(", ")}.`),
