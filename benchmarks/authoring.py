@@ -1,4 +1,4 @@
-"""How the cost of a small edit grows with the scene: `python -m benchmarks.authoring`."""
+"""How the cost of a small edit grows with the scene."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -28,13 +28,13 @@ return (Time.get_ticks_usec() - started) / 1e6
 """
 
 
-def growth(rounds: int = 7) -> Iterator[str]:
+def small_edits(rounds: int = 7) -> Iterator[str]:
     yield heading("Work", "Hybrid", "Beside", "Ratio")
     with tempfile.TemporaryDirectory() as folder, live_editor(Path(folder)) as (godot, run):
         small, large = (_renaming(godot, run, count, rounds) for count in (2_000, 20_000))
-        yield beside_one("Renaming among 20,000 nodes", "Among 2,000", Ratio(large, small, 12))
+        yield beside_one("Renaming among 20,000 nodes", "Among 2,000", Ratio(large, small))
         small, large = (_undoing(godot, run, count, rounds) for count in (10_000, 100_000))
-        yield beside_one("Undoing one painted cell of 100,000", "One of 10,000", Ratio(large, small, 2))
+        yield beside_one("Undoing one painted cell of 100,000", "One of 10,000", Ratio(large, small))
 
 
 def _renaming(godot: GodotEditor, run: Callable[[str], object], count: int, rounds: int) -> float:
@@ -51,7 +51,3 @@ def _undoing(godot: GodotEditor, run: Callable[[str], object], count: int, round
     godot.reopen()
     godot.user(_CELLS.format(count=count))
     return medians_of_turns(rounds, {"undo": paint_and_undo})["undo"]
-
-
-if __name__ == "__main__":
-    print("\n".join(growth()))

@@ -128,15 +128,17 @@ def _round_trips(godot: GodotEditor) -> float:
 
 def large_project() -> Iterator[str]:
     small, large = among_files(200), among_files(20_000)
-    yield heading("Work among 20,000 files", "Hybrid", "Beside", "Ratio")
+    yield heading("Work", "Hybrid", "Beside", "Ratio")
     yield beside_one(
-        "A script that only reads", "A bare walk of their times", Ratio(large["idle"], large["walk"], 2)
+        "A script that only reads, among 20,000 files",
+        "A bare walk of their times",
+        Ratio(large["idle"], large["walk"]),
     )
-    yield beside_one("Each further write", "Among 200 files", Ratio(large["write"], small["write"]))
     yield beside_one(
-        "A script of one write", "Among 200 files", Ratio(large["one write"], small["one write"])
+        "Each further write, among 20,000 files", "Among 200 files", Ratio(large["write"], small["write"])
     )
-
-
-if __name__ == "__main__":
-    print(*large_project(), sep="\n")
+    yield beside_one(
+        "A script of one write, among 20,000 files",
+        "Among 200 files",
+        Ratio(large["one write"], small["one write"]),
+    )

@@ -120,8 +120,14 @@ def looking_back() -> dict[str, dict[int, float]]:
                 f"picture/{runs}": functools.partial(_first_picture, get, store),
             }
         times = medians_of_turns(9, turns)
-    works = ("rare word", "common word", "picture")
-    return {work: {runs: times[f"{work}/{runs}"] for runs in (100, STORED_RUNS)} for work in works}
+    works = {
+        "rare word": "Searching for a rare word",
+        "common word": "Searching for a common word",
+        "picture": "The first picture of the oldest run",
+    }
+    return {
+        work: {runs: times[f"{key}/{runs}"] for runs in (100, STORED_RUNS)} for key, work in works.items()
+    }
 
 
 def _search(get: Callable[[str], Any], word: str, hits: int) -> float:

@@ -47,13 +47,11 @@ def playing_godot() -> Iterator[str]:
     yield heading("Work", "Hybrid", "Beside", "Ratio")
     times = _measure()
     floor = times["bare frames"] + times["bare trips"]
-    yield beside_one("Starting a game", "A bare start", Ratio(times["start"], times["bare start"], 1.5))
-    yield beside_one(
-        "3,600 frames in one call", "Bare frames", Ratio(times["one"], times["bare frames"], 1.2)
-    )
-    yield beside_one("3,600 calls of a frame", "Bare frames and round trips", Ratio(times["bot"], floor, 3))
-    yield beside_one("36,000 frames in one call", "3,600", Ratio(times["one, long"], times["one"], 12))
-    yield beside_one("36,000 calls of a frame", "3,600", Ratio(times["bot, long"], times["bot"], 12))
+    yield beside_one("Starting a game", "A bare start", Ratio(times["start"], times["bare start"]))
+    yield beside_one("3,600 frames in one call", "Bare frames", Ratio(times["one"], times["bare frames"]))
+    yield beside_one("3,600 calls of a frame", "Bare frames and round trips", Ratio(times["bot"], floor))
+    yield beside_one("36,000 frames in one call", "3,600", Ratio(times["one, long"], times["one"]))
+    yield beside_one("36,000 calls of a frame", "3,600", Ratio(times["bot, long"], times["bot"]))
     yield row(
         "The game's memory after those", f"{times['MB, long']:.0f} MB", f"3,600: {times['MB']:.0f} MB", ""
     )

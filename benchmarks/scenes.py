@@ -1,7 +1,4 @@
-"""What the change set adds to 200 calls in Godot, in a small scene and in a large one.
-
-python -m benchmarks.scenes
-"""
+"""What the change set adds to 200 calls in Godot, in a small scene and in a large one."""
 
 import contextlib
 import functools
@@ -54,9 +51,3 @@ def change_sets(nodes: int, rounds: int = 7) -> dict[str, float]:
             for is_recorded in (False, True)
         }
         return medians_of_turns(rounds, turns)
-
-
-if __name__ == "__main__":
-    for size in (_BLOCK, 20_000):
-        for label, median in change_sets(size).items():
-            print(f"{size:,} nodes, 200 calls of {label}: {median * 1000:.0f} ms", flush=True)

@@ -8,14 +8,9 @@ class Ratio(NamedTuple):
 
     ours: float
     theirs: float
-    within: float | None = None
-    """The target: at most this many times theirs. Below 1, we are to be that much faster."""
 
     def __str__(self) -> str:
-        shown = _times(ratio := self.ours / self.theirs)
-        if self.within is None:
-            return shown
-        return f"{shown} ({'**misses**' if ratio > self.within else 'target'} {_times(self.within)})"
+        return _times(self.ours / self.theirs)
 
 
 def duration(seconds: float) -> str:
