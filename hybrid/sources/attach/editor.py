@@ -18,6 +18,7 @@ from hybrid.changes.changeset import Changes
 from hybrid.dispatch.errors import HostError
 from hybrid.sources.attach import classes
 from hybrid.sources.attach.finder import Finder
+from hybrid.sources.attach.godot import guide
 from hybrid.sources.attach.godot.installation import PROJECT_FILE
 from hybrid.sources.attach.godot.launcher import Launcher
 from hybrid.sources.attach.godot.parts import parts
@@ -68,9 +69,10 @@ class AttachedEditor(Source):
         self._finder = Finder(folder, reload_seconds, Launcher(folder, keep_open) if launch else None)
         self._stall_seconds = stall_seconds
         self._link = Link(folder, self._finder, stall_seconds)
+        self._autosave = autosave or launch
         self._parts: list[Source] = []
         if (folder / PROJECT_FILE).is_file():
-            self._link = GodotLink(folder, self._finder, stall_seconds, autosave or launch, protected)
+            self._link = GodotLink(folder, self._finder, stall_seconds, self._autosave, protected)
             self._parts = parts(self._link)
         self._listed: tuple[Announcement, list[Tool]] | None = None
         try:
@@ -86,12 +88,8 @@ class AttachedEditor(Source):
             return "The editor is not open yet. Once it is, read_tools with no arguments lists its tools."
         editor = self._finder.latest.announcement
         if not self._runs_csharp:
-            said = [
-                f"The editor is {editor.name}.",
-                editor.instructions,
-                *(p.instructions for p in self._parts),
-            ]
-            return " ".join(filter(None, said))
+            own = guide.instructions(self._autosave) if self._parts else editor.instructions
+            return f"The editor is {editor.name}. {own}".strip()
         api = f", and may use {', '.join(editor.usings)} on live objects" if editor.usings else ""
         return f"C# runs inside {editor.name}, on its main thread{api}. {editor.instructions}".strip()
 
@@ -177,7 +175,8 @@ class AttachedEditor(Source):
 
     def _tool(self, spec: dict[str, Any]) -> Tool:
         handler = functools.partial(self._link.call, spec["name"], changes=spec["effect"] != "read")
-        effect, group, pinned = spec["effect"], spec["group"], spec.get("pinned", False)
+        effect, group = spec["effect"], spec["group"]
+        pinned = spec["name"] in guide.PINNED if self._parts else spec.get("pinned", False)
         tool = tool_from_schema(spec, handler, effect=effect, group=group, pinned=pinned, takes_context=True)
         # What was read from Godot went with the rollback, and a read can choose the scene for later calls.
         sets_state = bool(self._parts) and effect == "read"

@@ -7,6 +7,7 @@ extends "group.gd"
 
 const NAMED := {"type": "object", "additionalProperties": TEXT}
 const MOST_LISTED := 40
+const MOST_NAMED := 120
 
 static var _attribute := RegEx.create_from_string(r'(\w+)=(?:ExtResource\()?"((?:[^"\\]|\\.)*)"')
 
@@ -37,7 +38,7 @@ func get_project_map(folder := "res://") -> Variant:
 	var main_scene := ResourceUID.ensure_path(ProjectSettings.get_setting("application/run/main_scene"))
 	var root := EditorInterface.get_edited_scene_root()
 	var scenes := files.filter(func(path: String) -> bool: return path.get_extension() in ["tscn", "scn"])
-	var folders := _count_by_folder(files)
+	var folders := _by_folder(files)
 	var map := {
 		"main_scene": or_null(main_scene),
 		"open_scene": or_null(root.scene_file_path if root else ""),
@@ -104,18 +105,18 @@ static func _foremost(paths: Array, what: String) -> Array:
 	return ranked.slice(0, MOST_LISTED).map(func(entry: Array) -> String: return entry[-1])
 
 
-## For each folder, such as "12 png, 3 gd".
-static func _count_by_folder(files: Array) -> Dictionary:
+## For each folder, the names of its files, or in a large project a count such as "12 png, 3 gd".
+static func _by_folder(files: Array) -> Dictionary:
 	var folders := {}
 	for path: String in files:
 		var counts: Dictionary = folders.get_or_add(path.get_base_dir(), {})
-		counts[path.get_extension()] = counts.get(path.get_extension(), 0) + 1
+		var kind := path.get_extension() if files.size() > MOST_NAMED else path.get_file()
+		counts[kind] = counts.get(kind, 0) + 1
 	for folder: String in folders:
 		var counts: Dictionary = folders[folder]
+		var counted := func(kind: String) -> String: return "%d %s" % [counts[kind], kind]
 		folders[folder] = ", ".join(
-			counts.keys().map(
-				func(extension: String) -> String: return "%d %s" % [counts[extension], extension]
-			)
+			counts.keys().map(counted) if files.size() > MOST_NAMED else counts.keys()
 		)
 	return folders
 

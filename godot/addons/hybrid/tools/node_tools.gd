@@ -16,14 +16,14 @@ func _declare() -> void:
 	_name = "nodes"
 	var node := record("NodeInfo", NODE_FIELDS)
 	var tool := _offer_pages(find_nodes, "Search the open scene for nodes.", "nodes", node)
-	tool.pin().takes("name", "A glob, such as Coin*.").takes("type", "A class. Its subclasses match too.")
+	tool.takes("name", "A glob, such as Coin*.").takes("type", "A class. Its subclasses match too.")
 	tool.takes("inside_instances", "Also look at the children of instanced scenes and models.")
 
 	tool = _offer(create_node, UNDOABLE, "Add a node of a class, or place an instance of a scene or a model.")
 	tool.takes("type", "An engine class or a script class. Give either this or `scene`.")
 	tool.takes("scene", "A .tscn, .glb or .gltf file.")
 	tool.takes("name", "It must be new among the siblings. Leave it out for a numbered one.")
-	tool.takes("properties", "As for set_properties.").returns(node).pin()
+	tool.takes("properties", "As for set_properties.").returns(node)
 
 	tool = _offer(duplicate_node, UNDOABLE, "Copy a node with its children. The copy shares its resources.")
 	tool.takes("parent", "By default, the original's.").takes("properties", "To set on the copy.").returns(
@@ -40,7 +40,7 @@ func _declare() -> void:
 	_offer(rename_node, UNDOABLE, "Rename a node. Paths and animation tracks that name it follow.").returns(
 		node
 	)
-	_offer(delete_nodes, UNDOABLE, "Remove nodes, with their children.").pin()
+	_offer(delete_nodes, UNDOABLE, "Remove nodes, with their children.")
 	_offer(set_groups, UNDOABLE, "Add nodes to groups, or remove them from groups.")
 	tool = _offer(connect_signal, UNDOABLE, "Connect a node's signal to a method of the node at `target`.")
 	tool.takes("binds", "More arguments for the method.").takes(

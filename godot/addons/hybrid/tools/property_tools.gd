@@ -34,13 +34,9 @@ func _declare() -> void:
 	var tool := _offer(get_node, READ, "Inspect a node or a resource file.")
 	tool.takes("properties", "Only these, such as global_position or mesh:size. By default, the inspector's.")
 	tool.takes("full", "All that is stored and not at its default, as create_node takes it.")
-	tool.returns(record("NodeDetails", NODE_FIELDS.merged(fields))).pin()
+	tool.returns(record("NodeDetails", NODE_FIELDS.merged(fields)))
 
-	(
-		_offer(set_properties, UNDOABLE, SET_PROPERTIES)
-		. takes("path", "A node, or a file such as res://a.tres.")
-		. pin()
-	)
+	_offer(set_properties, UNDOABLE, SET_PROPERTIES).takes("path", "A node, or a file such as res://a.tres.")
 	_offer(attach_script, UNDOABLE, "Attach a script file to a node, or with no `script` detach its script.")
 
 

@@ -74,12 +74,6 @@ func returns(schema: Dictionary) -> RefCounted:
 	return self
 
 
-## The mode "auto" shows the model a pinned tool from the start.
-func pin() -> RefCounted:
-	spec["pinned"] = true
-	return self
-
-
 ## Only Hybrid itself calls an internal tool. Scripts do not see it.
 func internal() -> RefCounted:
 	spec["internal"] = true

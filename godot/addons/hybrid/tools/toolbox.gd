@@ -12,14 +12,6 @@ const HyProblem := preload("../problem.gd")
 const HyTool := preload("tool.gd")
 const HyTransaction := preload("../undo/transaction.gd")
 
-const INSTRUCTIONS := (
-	'Node paths start below the root of the open scene, which is ".". Files are "res://...". '
-	+ "Give read_tools a class name, such as OmniLight3D, for its properties, enums, ranges and signals. "
-	+ "Properties keep Godot's snake_case names in every language. "
-	+ "A script is one change to scenes, files and settings, and a failure takes all of it back. "
-	+ "Changes to a scene stay in the editor until save_scene."
-)
-
 var _transaction: HyTransaction
 var _groups: Array[HyGroup]
 var _tools: Dictionary[String, HyTool] = {}
@@ -38,7 +30,6 @@ func _init(transaction: HyTransaction, editor_log: HyLog) -> void:
 func announcement() -> Dictionary:
 	return {
 		"name": "Godot %d.%d" % [Engine.get_version_info()["major"], Engine.get_version_info()["minor"]],
-		"instructions": INSTRUCTIONS,
 		"undoes": true,
 		"tools": _tools.values().map(func(tool: HyTool) -> Dictionary: return tool.spec),
 		"assemblies": [],

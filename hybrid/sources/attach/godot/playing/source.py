@@ -13,14 +13,6 @@ class Playing(Source):
     def __init__(self, link: Link) -> None:
         self._link = link
 
-    @property
-    def instructions(self) -> str:
-        return (
-            "Check behaviour by playing, in the script that changes it: start_game(), then a loop of "
-            'step_game(frames, hold=["jump"], watch=["Player:position"]), then assert. '
-            "A failure takes the change back."
-        )
-
     def list_tools(self) -> Sequence[Tool]:
         return self._tools
 

@@ -1,0 +1,27 @@
+"""What a model is told of Godot up front is short, and true."""
+
+import json
+import re
+
+from hybrid import Toolkit
+from hybrid.history.recorder import History
+from hybrid.history.tools import HistoryTools
+from hybrid.present.prompts import CLIENT_CUT
+from hybrid.sources.attach.godot import guide
+
+
+def test_it_is_short_enough_for_every_client(executor, tmp_path):
+    executor.registry.add_source(HistoryTools(History(tmp_path / "history.sqlite3")))
+    toolkit = Toolkit(executor, "auto")
+    tools = toolkit.tools()
+    assert {tool["name"] for tool in tools} == {"read_tools", "run_python", *guide.PINNED}
+    assert len(toolkit.prompt) + len(json.dumps(tools, separators=(",", ":"))) < 7000
+    assert max(len(toolkit.prompt), *(len(tool["description"]) for tool in tools)) <= CLIENT_CUT
+
+
+def test_each_signature_is_the_beginning_of_a_tool_s_own(executor):
+    for signature in guide.SIGNATURES:
+        name, *shown = re.findall(r"\w+", signature)
+        parameters = executor.registry[name].parameters
+        assert [parameter.name for parameter in parameters[: len(shown)]] == shown
+        assert not any(parameter.required for parameter in parameters[len(shown) :])
