@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 
 import typer
 
+from hybrid.changes.listing import printable
 from hybrid.cli.errors import refuse, warn
 from hybrid.cli.flags import with_flags
-from hybrid.cli.terminal import printable
 from hybrid.project.text import decode
 from hybrid.python.worker.starting import start_ahead
 from hybrid.workspace.options import RunOptions, WorkspaceError

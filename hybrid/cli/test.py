@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from hybrid.catalog.verdict import Verdict
+from hybrid.changes.listing import printable
 from hybrid.cli.errors import refuse
 from hybrid.cli.flags import with_flags
-from hybrid.cli.terminal import printable
 from hybrid.workspace.options import RunOptions
 
 

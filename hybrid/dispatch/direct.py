@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pydantic_core import PydanticSerializationError, to_json
 
 from hybrid.catalog.errors import ArgumentError, ToolError
-from hybrid.dispatch.engine import Outcome
+from hybrid.dispatch.outcome import Outcome
 from hybrid.dispatch.result import failure_of
 from hybrid.dispatch.run import Run
 

@@ -10,8 +10,8 @@ from hybrid.catalog.definitions import definitions
 from hybrid.catalog.image import Image
 from hybrid.changes.changeset import Changes
 from hybrid.dispatch.control import Control
-from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.journal import Call
+from hybrid.dispatch.outcome import Outcome
 from hybrid.dispatch.permissions import Permissions
 from hybrid.dispatch.result import Failure, RunResult, encodable
 from hybrid.dispatch.resuming import Replay

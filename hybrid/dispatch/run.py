@@ -25,10 +25,10 @@ from hybrid.changes.files import FileChange
 from hybrid.dispatch.approval import Approval
 from hybrid.dispatch.calling import Calling
 from hybrid.dispatch.control import CANCELLED, Control
-from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.errors import HostError, Stopped
 from hybrid.dispatch.gate import Gate
 from hybrid.dispatch.listener import Listeners
+from hybrid.dispatch.outcome import Outcome
 from hybrid.dispatch.report import Report
 from hybrid.dispatch.result import Failure, RunResult, refused
 from hybrid.dispatch.resuming import FailedRun, reached_a_tool

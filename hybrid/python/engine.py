@@ -3,8 +3,8 @@
 import time
 
 from hybrid.catalog.catalog import Catalog
-from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.limits import Limits
+from hybrid.dispatch.outcome import Outcome
 from hybrid.dispatch.run import Run
 from hybrid.python.interrupts import interrupt
 from hybrid.python.memory import MemoryWatch, ScriptsShare, own_size

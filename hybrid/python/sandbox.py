@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from hybrid.catalog.errors import ToolError
-from hybrid.dispatch.engine import Outcome
+from hybrid.dispatch.outcome import Outcome
 from hybrid.dispatch.result import Failure
 from hybrid.python import values
 from hybrid.python.activity import Activity, Port, here

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict
 from typing import cast, get_args
 
-from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.limits import Limits
+from hybrid.dispatch.outcome import Outcome
 from hybrid.dispatch.result import Failure, Kind, encodable
 from hybrid.remote import run_pb2
 

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 from hybrid.catalog.errors import ToolError
-from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.errors import HostError, Stopped
+from hybrid.dispatch.outcome import Outcome
 from hybrid.dispatch.result import failure_of
 from hybrid.dispatch.run import Run
 from hybrid.remote import run_pb2

@@ -9,9 +9,9 @@ from hybrid.catalog.catalog import Catalog
 from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.connection import COMPILE_SECONDS, Host, RunStream
 from hybrid.csharp.client.pool import hosts
-from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.errors import HostError, Stopped
 from hybrid.dispatch.limits import Limits
+from hybrid.dispatch.outcome import Outcome
 from hybrid.dispatch.result import Failure
 from hybrid.dispatch.run import Run
 from hybrid.remote.messages import start_message

@@ -8,9 +8,9 @@ from subprocess import Popen
 from google.protobuf.message import DecodeError
 
 from hybrid.catalog.catalog import Catalog
-from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.errors import HostError
 from hybrid.dispatch.limits import Limits
+from hybrid.dispatch.outcome import Outcome
 from hybrid.dispatch.run import Run
 from hybrid.python.memory import MemoryWatch, size_with_children
 from hybrid.python.signatures import Signatures

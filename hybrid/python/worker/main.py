@@ -10,9 +10,9 @@ from dataclasses import replace
 
 from pydantic_core import to_json
 
-from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.errors import Stopped
 from hybrid.dispatch.limits import Limits
+from hybrid.dispatch.outcome import Outcome
 from hybrid.dispatch.result import Failure
 from hybrid.dispatch.threads import start_thread
 from hybrid.python.modules import NAMES

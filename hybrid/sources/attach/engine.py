@@ -13,9 +13,9 @@ from hybrid.catalog.catalog import Catalog
 from hybrid.csharp.client.compilation import Compilation
 from hybrid.csharp.client.connection import Host
 from hybrid.csharp.client.pool import hosts
-from hybrid.dispatch.engine import Outcome
 from hybrid.dispatch.errors import HostError
 from hybrid.dispatch.limits import Limits
+from hybrid.dispatch.outcome import Outcome
 from hybrid.dispatch.result import Failure
 from hybrid.dispatch.run import Run
 from hybrid.remote.host_pb2 import Compiled
