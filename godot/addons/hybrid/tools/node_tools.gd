@@ -171,7 +171,7 @@ func set_groups(paths: PackedStringArray, add := PackedStringArray(), remove := 
 			if node.is_in_group(group) == (group in remove):
 				var joins := node.add_to_group.bind(group, true)
 				var leaves := node.remove_from_group.bind(group)
-				_switch(node, "groups", group not in remove, [node.is_in_group.bind(group), joins, leaves])
+				_switch(node, group not in remove, [node.is_in_group.bind(group), joins, leaves])
 
 
 func connect_signal(
@@ -322,9 +322,9 @@ func _switch_connection(connection: Dictionary, turns_on: bool) -> void:
 	var arguments := [connection["signal"].get_name(), connection["callable"]]
 	var on := Callable(source, "connect").bindv(arguments + [connection["flags"]])
 	var off := Callable(source, "disconnect").bindv(arguments)
-	_switch(source, "signals", turns_on, [Callable(source, "is_connected").bindv(arguments), on, off])
+	_switch(source, turns_on, [Callable(source, "is_connected").bindv(arguments), on, off])
 
 
-func _switch(node: Node, aspect: String, turns_on: bool, calls: Array[Callable]) -> void:
+func _switch(node: Node, turns_on: bool, calls: Array[Callable]) -> void:
 	_transaction.edit().make_editable(node)
-	_transaction.edit().perform(HySteps.HySwitch.new(node, aspect, turns_on, calls[0], calls[1], calls[2]))
+	_transaction.edit().perform(HySteps.HySwitch.new(node, turns_on, calls[0], calls[1], calls[2]))

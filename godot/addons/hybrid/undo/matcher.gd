@@ -137,7 +137,7 @@ func _match_node(node: Node, model: Node, keys: Array) -> void:
 			var off := node.remove_from_group.bind(group)
 			if node.is_in_group(group) != (group in wanted):
 				_edit.make_editable(node)
-				_switch(node, "groups", group in wanted, node.is_in_group.bind(group), on, off)
+				_switch(node, group in wanted, node.is_in_group.bind(group), on, off)
 	_copy(node, node, model, keys.filter(func(key: String) -> bool: return key != "groups"))
 
 
@@ -161,7 +161,7 @@ func _restore(object: Object, model: Object, keys: Array) -> void:
 func _set_editable(instance: Node, turns_on: bool) -> void:
 	var on := _root.set_editable_instance.bind(instance, true)
 	var off := _root.set_editable_instance.bind(instance, false)
-	_switch(instance, "editable children", turns_on, _root.is_editable_instance.bind(instance), on, off)
+	_switch(instance, turns_on, _root.is_editable_instance.bind(instance), on, off)
 
 
 func _connect(link: Dictionary, turns_on: bool) -> void:
@@ -173,16 +173,12 @@ func _connect(link: Dictionary, turns_on: bool) -> void:
 	if "binds" in link:
 		callable = callable.bindv(str_to_var(link["binds"]))
 	var on := event.connect.bind(callable, int(link.get("flags", CONNECT_PERSIST)))
-	_switch(
-		source, "signals", turns_on, event.is_connected.bind(callable), on, event.disconnect.bind(callable)
-	)
+	_switch(source, turns_on, event.is_connected.bind(callable), on, event.disconnect.bind(callable))
 
 
-func _switch(
-	node: Node, aspect: String, turns_on: bool, present: Callable, on: Callable, off: Callable
-) -> void:
+func _switch(node: Node, turns_on: bool, present: Callable, on: Callable, off: Callable) -> void:
 	if present.call() != turns_on:
-		_edit.perform(HySteps.HySwitch.new(node, aspect, turns_on, present, on, off))
+		_edit.perform(HySteps.HySwitch.new(node, turns_on, present, on, off))
 
 
 ## A value of the model, with the live scene's own nodes and resources in place of the model's.

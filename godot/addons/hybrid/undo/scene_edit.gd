@@ -193,5 +193,4 @@ func _log(step: HySteps.HyProperties) -> void:
 	for node: Node in others:
 		var mention := HySteps.HyStep.new()
 		mention.node = node
-		mention.aspects = step.aspects
 		steps.append(mention)

@@ -19,9 +19,8 @@ class HyUserEdits:
 
 
 class HyStep:
-	## The node that the list of changes names, and what it says has changed.
+	## The node that the change set looks at.
 	var node: Node
-	var aspects: Array = []
 
 	func apply(_forward: bool, _user: HyUserEdits) -> void:
 		pass
@@ -157,7 +156,6 @@ class HyProperties:
 			_order_after = new.keys()
 		_metadata_after = object.get_meta_list()
 		followers.assign(followers.filter(func(step: HyProperties) -> bool: return step.finish(user)))
-		aspects = after.keys().map(_aspect) if object == node else [object.get_class()]
 		return (
 			not (after.is_empty() and followers.is_empty()) or (object is Theme and old.size() != new.size())
 		)
@@ -174,12 +172,6 @@ class HyProperties:
 		HySnapshot.order_metadata(object, _metadata_after if forward else _metadata_before)
 		for step: HyProperties in followers:
 			step.apply(forward, user)
-
-	## People think of a transform by its parts.
-	func _aspect(key: String) -> String:
-		if key != "transform" or object is not Node3D:
-			return key
-		return "position" if before[key].basis == after[key].basis else key
 
 
 ## The data of one tile changes. Its source makes that object anew when it gets its tiles back.
@@ -217,11 +209,8 @@ class HySwitch:
 	var _off: Callable
 	var _turns_on: bool
 
-	func _init(
-		holder: Node, aspect: String, turns_on: bool, present: Callable, on: Callable, off: Callable
-	) -> void:
+	func _init(holder: Node, turns_on: bool, present: Callable, on: Callable, off: Callable) -> void:
 		node = holder
-		aspects = [aspect]
 		_turns_on = turns_on
 		_present = present
 		_on = on
@@ -244,7 +233,6 @@ class HyCells:
 
 	func _init(map: Node, cells: Dictionary, read: Callable, write: Callable) -> void:
 		node = map
-		aspects = ["cells"]
 		_after = cells
 		_read = read
 		_write = write
