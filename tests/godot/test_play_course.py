@@ -213,6 +213,6 @@ def test_the_command_runs_each_test_keeps_nothing_and_reports(godot, folder, tmp
 
 
 def test_the_examples_of_the_manual_run(run):
-    page = (ROOT / "docs" / "playing.md").read_text(encoding="utf-8")
+    page = "".join((ROOT / name).read_text(encoding="utf-8") for name in ("docs/playing.md", "README.md"))
     examples = re.findall(r"^```(\w+) play\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
-    assert [run(code, language=language) for language, code in examples] == [10, None]
+    assert [run(code, language=language) for language, code in examples] == [10, None, None]
