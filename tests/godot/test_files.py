@@ -124,7 +124,8 @@ def test_a_script_with_an_error_does_not_replace_the_old_one(godot, before, exec
 
 
 def test_values_survive_the_rollback_of_a_script_that_dropped_their_variables(godot, before, executor):
-    code = "write_file('actor.gd', 'extends Node3D', overwrite=True)\n"
+    code = "set_properties('Hero', {'health': 3, 'target': None, 'route': ['../Grid']}); "
+    code += "write_file('actor.gd', 'extends Node3D', overwrite=True)\n"
     code += "assert 'target' in get_node('Hero').properties"
     assert executor.run(code).error.line == 2
     godot.assert_saves_as(godot.baseline)

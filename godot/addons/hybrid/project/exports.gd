@@ -27,6 +27,14 @@ func _init(paths: Array) -> void:
 					_take(object, paths)
 
 
+## Of these values, keeps those whose variables are gone just now, for when they come back.
+static func hold(object: Object, values: Dictionary) -> void:
+	var id := object.get_instance_id()
+	for name: String in values if id in _lost else {}:
+		if name in _lost[id] or not ("/" in name or name in object):
+			_lost[id][name] = values[name]
+
+
 func restore() -> void:
 	for id: int in _values:
 		var object := instance_from_id(id)

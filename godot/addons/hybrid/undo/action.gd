@@ -198,4 +198,6 @@ func _is_as_left(change: HySceneChange) -> bool:
 static func _play(changes: Array, forward: bool) -> void:
 	for change: HySceneChange in changes:
 		if change.is_live():
+			if not forward:
+				change.hold_old_values()
 			change.edit.play(forward)

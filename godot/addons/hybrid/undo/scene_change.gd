@@ -9,6 +9,7 @@ extends RefCounted
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
 const HyChanges := preload("changes.gd")
+const HyExports := preload("../project/exports.gd")
 const HyProblem := preload("../problem.gd")
 const HySceneEdit := preload("scene_edit.gd")
 const HySteps := preload("steps.gd")
@@ -88,10 +89,19 @@ func summary() -> String:
 	return "%s changed" % path.get_file() if is_whole or not is_live() else HyChanges.new(edit).summary()
 
 
+## Steps are undone before the files, so they cannot set a variable that the script went on to remove.
+func hold_old_values() -> void:
+	for index: int in range(edit.steps.size() - 1, -1, -1):
+		var step := edit.steps[index] as HySteps.HyProperties
+		if step and is_instance_valid(step.object):
+			HyExports.hold(step.object, step.before)
+
+
 ## The first part of a rollback, which comes before the files are put back.
 func take_back_steps() -> void:
 	_had_steps = is_edited()
 	if follow_root():
+		hold_old_values()
 		edit.take_back(0)
 		HyTabs.touched.erase(edit.root.get_instance_id())
 

@@ -9,6 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 from hybrid.changes.journal import recover
 from hybrid.csharp.sdk.cache import announce
 from hybrid.project.folder import private_folder
@@ -19,6 +21,7 @@ from hybrid.sources.attach.godot.program import DETACHED, find_program
 from hybrid.sources.attach.handshake import IncompatibleError
 from hybrid.sources.attach.request import POLL_SECONDS
 
+_KEPT_FILE = Path(".hybrid", "kept")
 _QUIT_SECONDS = 15
 _CHECK_SECONDS = 60
 _SHOWN_LOG_LINES = 8
@@ -63,6 +66,10 @@ class Launcher:
             self._process = subprocess.Popen(
                 self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **DETACHED
             )
+        if self._keep:
+            with contextlib.suppress(OSError, psutil.Error):
+                mark = _mark(psutil.Process(self._process.pid))
+                (self._project_dir / _KEPT_FILE).write_text(mark, encoding="ascii")
 
     def connected(self) -> None:
         self._starting = False
@@ -71,16 +78,23 @@ class Launcher:
         """An editor that the user had open is left running."""
         process = self._process if self._process and self._process.poll() is None else None
         if not self._keep:
-            if (
-                connection
-                and not connection.ending
-                and (process or "kept" in connection.announcement.features)
-            ):
-                _quit(connection, process)
+            if connection and not connection.ending:
+                with contextlib.suppress(psutil.Error):
+                    if ours := psutil.Process(process.pid) if process else self._kept(connection):
+                        _quit(connection, ours)
             if process:
                 process.kill()
                 process.wait()
         self._scratch.cleanup()
+
+    def _kept(self, connection: Connection) -> psutil.Process | None:
+        """The editor, if an earlier command has left it running."""
+        with contextlib.suppress(OSError, ValueError):
+            mark = (self._project_dir / _KEPT_FILE).read_text(encoding="ascii")
+            process = psutil.Process(int(mark.partition(" ")[0]))
+            if "kept" in connection.announcement.features and _mark(process) == mark:
+                return process
+        return None
 
     def _check_start(self, process: subprocess.Popen[bytes]) -> None:
         has_ended = process.poll() is not None
@@ -130,16 +144,19 @@ def _plugin_errors(output: str) -> str:
     return "\n".join(lines[:_SHOWN_LOG_LINES])
 
 
-def _quit(connection: Connection, process: subprocess.Popen[bytes] | None) -> None:
+def _mark(process: psutil.Process) -> str:
+    """A process's number alone may have gone to another since."""
+    return f"{process.pid} {process.create_time()}"
+
+
+def _quit(connection: Connection, process: psutil.Process) -> None:
     for scene in connection.unsaved:
         announce(f"Godot is ending, and the unsaved changes to {scene} are lost.")
     connection.send(Frame.of("quit"))
     deadline = time.monotonic() + _QUIT_SECONDS
-    if process:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(_QUIT_SECONDS)
-    while not connection.ending and time.monotonic() < deadline:
+    while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
         time.sleep(POLL_SECONDS)
+    process.kill()
 
 
 def has_display() -> bool:
