@@ -72,7 +72,8 @@ static func target(path: String, extensions: PackedStringArray, overwrite: bool)
 
 static func load_resource(path: String) -> Resource:
 	# Godot keeps a deleted file's resource for as long as anything uses that.
-	var is_there := path.begins_with("res://") and FileAccess.file_exists(path.get_slice("::", 0))
+	var holder := path.get_slice("::", 0)
+	var is_there := path.begins_with("res://") and is_readable(holder) and FileAccess.file_exists(holder)
 	if is_there and ResourceLoader.has_cached(path):
 		return ResourceLoader.get_cached_ref(path)
 	var file := existing(path)
