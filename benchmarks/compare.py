@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import hybrid
-from benchmarks import scripts, work
+from benchmarks import godot, scripts, work
 from benchmarks.table import Ratio, duration, heading, row
 from benchmarks.timing import seconds_of
 
@@ -87,6 +87,7 @@ _WORK: dict[str, Iterator[Turn]] = {
         for name, query in scripts.QUERIES.items()
     },
     "One edit and its undo, among 20,000 objects": _edit_and_undo(),
+    "200 calls in Godot": godot.two_hundred_calls(),
     "`hybrid --help`": _each_time(_python, "-m", "hybrid", "--help"),
     "`import hybrid`": _each_time(_python, "-c", "import hybrid"),
 }
