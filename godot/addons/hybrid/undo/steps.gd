@@ -167,7 +167,7 @@ class HyProperties:
 				_keep(key)
 		var order := _order_after if forward else _order_before
 		for key: String in HySnapshot.restore(object, values, _only_transform, order):
-			if key in values and typeof(values[key]) not in ROUNDED:
+			if key in values and key in object and typeof(values[key]) not in ROUNDED:
 				HyProblem.note("Godot would not put %s of a %s back as it was." % [key, object.get_class()])
 		HySnapshot.order_metadata(object, _metadata_after if forward else _metadata_before)
 		for step: HyProperties in followers:
