@@ -129,7 +129,7 @@ func make_editable(node: Node) -> void:
 			var present := root.is_editable_instance.bind(instance)
 			var on := root.set_editable_instance.bind(instance, true)
 			var off := root.set_editable_instance.bind(instance, false)
-			perform(HySteps.HySwitch.new(instance, "editable children", true, present, on, off))
+			perform(HySteps.HySwitch.new(instance, true, present, on, off))
 		instance = instance.owner
 
 
