@@ -65,7 +65,7 @@ def test_skins_animations_and_scenes_follow_deleted_and_copied_nodes(rigged, ope
     assert names(document, first) == names(document, second) == ["hip", "knee"] and not {*first} & {*second}
     assert driven(document) == {"kick": ["knee", "knee"]}
     assert names(document, document["scenes"][1]["nodes"]) == ["logo"]
-    rug = without_ours(document["nodes"][0])
+    rug = without_ours(document["nodes"][1])  # it keeps its number, which the extension may use
     assert (rug["translation"], rug["scale"], rug["extras"]) == ([10, 1, 0], [2, 2, 2], {"hp": 3})
     assert rug["extensions"] == {"ACME_thing": {"level": 2}}
     assert validator_errors(tmp_path / "out.glb") == []

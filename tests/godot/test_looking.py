@@ -127,7 +127,7 @@ def test_bad_input_gets_its_cause(executor, code, words):
 
 def test_the_manual_s_examples_run(executor, hero):
     page = (ROOT / "docs" / "pictures.md").read_text(encoding="utf-8")
-    examples = [code for code in re.findall(r"```python\n(.*?)```", page, re.S) if "capture_view" not in code]
+    examples = [code for code in re.findall(r"```python godot\n(.*?)```", page, re.S) if "capture_view" not in code]
     assert len(examples) == 2
     for code in examples:
         result = executor.run(code, dry_run=True)
