@@ -3,11 +3,12 @@
 `python benchmarks/client.py URL` prints what a client would give its model: the instructions and the tools.
 `python benchmarks/client.py URL -` makes the calls of one reply, which it reads from standard input. Each
 begins with a line `=== TOOL`, and has its arguments as a JSON object. A line `--- NAME` then begins the plain
-text of one more argument. Pictures are saved, and their paths printed.
+text of one more argument. Pictures are saved as PNG, and their paths printed.
 """
 
 import asyncio
 import base64
+import io
 import json
 import re
 import sys
@@ -15,6 +16,7 @@ import tempfile
 from collections.abc import Iterator
 from typing import Any
 
+import PIL.Image
 from mcp import Client, types
 
 
@@ -41,8 +43,8 @@ async def converse(url: str, reply: str | None) -> None:
 
 
 def _saved(picture: types.ImageContent) -> str:
-    with tempfile.NamedTemporaryFile(suffix=f".{picture.mime_type.partition('/')[2]}", delete=False) as file:
-        file.write(base64.b64decode(picture.data))
+    with tempfile.NamedTemporaryFile(suffix=".png", delete=False) as file:
+        PIL.Image.open(io.BytesIO(base64.b64decode(picture.data))).save(file, "PNG")
     return f"[picture: {file.name}]"
 
 
