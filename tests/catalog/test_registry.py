@@ -7,7 +7,7 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel, Field, field_validator
 
-from hybrid import Executor, Registry
+from hybrid import Executor, Registry, Source
 from hybrid.catalog.tool import tool_from_schema
 
 
@@ -93,7 +93,7 @@ def takes_an_unknown(value: "Nowhere"): ...  # noqa: F821
         (lambda r: r.add_schema(spec("get-node"), print), "already registered"),
         (lambda r: r.add_schema(spec("get_node"), print), "clashes with 'get-node'"),
         (lambda r: r.add_transaction(object()), "rollback"),
-        (lambda r: r.add_source(object()), "list_tools"),
+        (lambda r: r.add_source(object()), "derive from hybrid.Source"),
         (lambda r: r.definitions(["get-nod"]), "Did you mean 'get-node'"),
         (lambda r: r.definitions(language="rust"), "'python', 'csharp' or 'json'"),
     ],
@@ -139,7 +139,7 @@ def test_search_forgives_case_plurals_and_typos(query, best):
 
 
 def test_a_sources_tools_follow_its_list_and_are_prefixed_only_on_a_clash():
-    class Source:
+    class Server(Source):
         def __init__(self, group, *names):
             self.tools = [tool_from_schema(spec(name), lambda _: group, group=group) for name in names]
 
@@ -150,8 +150,8 @@ def test_a_sources_tools_follow_its_list_and_are_prefixed_only_on_a_clash():
             self.tools = []
 
     registry = Registry()
-    registry.add_source(Source("unity", "save", "play"))
-    registry.add_source(Source("godot", "save"))
+    registry.add_source(Server("unity", "save", "play"))
+    registry.add_source(Server("godot", "save"))
     assert [tool.name for tool in registry] == ["unity_save", "play", "godot_save"]
     with Executor(registry) as executor, Executor(registry, deny=["save"]) as wary:
         assert executor.run("godot_save()").value == "godot"

@@ -28,6 +28,7 @@ async def test_its_resources_and_all_of_its_instructions_reach_a_client(entry, t
         instructions, tools = servers.instructions, servers.list_tools()
     names = [f"{tool.name}:{action}" for tool in tools for action in tool.actions]
     names += [tool.name for tool in tools] + [f"{t.name}:" for t in tools if t.switch and not t.actions]
+    names.append("execute_custom_tool")  # the server has it only for a project with tools of its own
     profile = profiles()["mcpforunityserver"]
     for rule in [*profile.effects, *profile.runs_code]:  # a misspelt rule would do nothing, in silence
         assert any(

@@ -157,7 +157,7 @@ JOBS = [
         "Make res://chasm.tscn possible to finish, by adding at most three instances of "
         "res://platform.tscn at their normal size. Change nothing that is there already, and do not "
         "change the player.",
-        _platforms((380, -40), (610, -90), (840, -138)),
+        _platforms((388, -42), (624, -92), (860, -142)),
         _platforms((400, -8), (640, -8), (880, -110)),
         level="chasm.tscn",
     ),
