@@ -28,7 +28,7 @@ func take_back(first: int) -> void:
 	var taken := steps.slice(first)
 	super(first)
 	for step: HySteps.HyStep in taken:
-		if step is HySteps.HyGuard and is_instance_valid(step.node):
+		if is_instance_valid(step.node) and _guards.get(step.node.get_instance_id()) == step:
 			_guards.erase(step.node.get_instance_id())
 	if taken.any(func(step: HySteps.HyStep) -> bool: return step is HySteps.HyWait):
 		_waits.clear()
@@ -87,7 +87,9 @@ func add(node: Node, parent: Node, members: Array[Node] = []) -> void:
 func place(node: Node, parent: Node, name: StringName, index := -1) -> void:
 	if parent and parent != node.get_parent():
 		make_editable(parent)
-	if node is Control:
+	if node is Control and node.get_parent() is Container and node.get_instance_id() in _guards:
+		steps.append(HySteps.HyGuard.new(node, null))  # a Redo leaves the container no time to lay it out
+	elif node is Control:
 		guard(node)
 	var stays := parent == node.get_parent() and index < 0
 	var from := HySteps.HyPlace.new(node.get_parent(), node.name, -1 if stays else node.get_index())

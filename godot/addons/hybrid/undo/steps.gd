@@ -265,7 +265,7 @@ class HyGuard:
 		_values = HySnapshot.take(node)
 
 	func apply(forward: bool, user: HyUserEdits) -> void:
-		if forward or user.any:
+		if user.any or (forward and node is not Control):
 			return
 		if is_instance_valid(_driver) and _driver.is_inside_tree():
 			_driver.call("force_update_transform")
