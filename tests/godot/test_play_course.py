@@ -111,6 +111,23 @@ step_game(60, hold=["right"], watch=[".:ticks"]).values[".:ticks"]""")
     assert red_column(film) == pytest.approx(240, abs=6)
 
 
+def test_gpu_particles_have_moved_on_though_nothing_was_drawn(executor):
+    code = """
+create_scene("res://sparks.tscn", "Node2D")
+rules = dict(type="ParticleProcessMaterial", color="red", scale_min=40, scale_max=40, spread=0)
+rules |= dict(direction=[1, 0, 0], gravity=[0, 0, 0], initial_velocity_min=200, initial_velocity_max=200)
+emitter = dict(position=[20, 100], amount=1, lifetime=9, process_material=rules)
+create_node("GPUParticles2D", properties=emitter)
+start_game("res://sparks.tscn")
+for _ in range(2):
+    step_game(90)
+    capture_game()
+"""
+    result = executor.run(code, dry_run=True)
+    assert result.ok, result.text
+    assert [red_column(opened(image)) for image in result.images] == pytest.approx([300, 600], abs=25)
+
+
 def test_a_game_that_does_not_repeat_itself_is_not_shown_by_a_replay(executor):
     code = f'{WALKER}call_game_method(".", "clock")\nstep_game(5)\nassert False'
     unseen = executor.run(code)

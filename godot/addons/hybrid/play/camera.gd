@@ -11,17 +11,23 @@ const HyProblem := preload("../problem.gd")
 const OVERSAMPLING := 1.5
 const LEAST_PICTURES := 7
 const LONGEST_LEAP_SECONDS := 0.25
+## Godot moves particles that have a `fixed_fps` no further than this in one drawing.
+const FIXED_LEAP_SECONDS := 0.1
 
 var _window: Window
 var _clock: HyClock
 var _drawn_at := -1
 var _seconds_taken := 0.0
 var _shooting: Callable
+## For each GPU emitter, the frames in which it has run since the game was last drawn.
+var _undrawn: Dictionary[int, int] = {}
 
 
 func _init(tree: SceneTree) -> void:
 	_window = tree.root
 	_clock = tree.part("clock")
+	tree.node_added.connect(_notice)
+	_clock.frame_ended.connect(_count_frame)
 
 
 func capture(file: String, width: int) -> void:
@@ -33,6 +39,7 @@ func capture(file: String, width: int) -> void:
 	var started := Time.get_ticks_usec()
 	# Particles and shaders' TIME move only when the game is drawn.
 	var seconds := float(_clock.frame - _drawn_at) / Engine.physics_ticks_per_second
+	_catch_up()
 	RenderingServer.force_draw(false, minf(seconds, LONGEST_LEAP_SECONDS))
 	_drawn_at = _clock.frame
 	var image := _window.get_texture().get_image()
@@ -71,3 +78,28 @@ func stop() -> void:
 	if _shooting:
 		_clock.frame_ended.disconnect(_shooting)
 	_shooting = Callable()
+
+
+func _notice(node: Node) -> void:
+	if node is GPUParticles2D or node is GPUParticles3D:
+		_undrawn[node.get_instance_id()] = 0
+
+
+func _count_frame() -> void:
+	for id: int in _undrawn.keys():
+		var emitter := instance_from_id(id) as Node
+		if emitter == null or not emitter.is_inside_tree():
+			_undrawn.erase(id)
+		elif emitter.can_process() and (emitter.emitting or _undrawn[id]):
+			_undrawn[id] += 1
+
+
+## Has each emitter make up the time that one drawing cannot leap. After two lifetimes, more changes nothing.
+func _catch_up() -> void:
+	for id: int in _undrawn:
+		var emitter := instance_from_id(id) as Node
+		var seconds := float(_undrawn[id]) / Engine.physics_ticks_per_second
+		if emitter:
+			seconds -= FIXED_LEAP_SECONDS if emitter.fixed_fps else LONGEST_LEAP_SECONDS
+			emitter.request_particles_process(clampf(seconds * emitter.speed_scale, 0, 2 * emitter.lifetime))
+		_undrawn[id] = 0

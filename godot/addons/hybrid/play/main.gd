@@ -32,6 +32,8 @@ func _init() -> void:
 	RenderingServer.render_loop_enabled = false
 	DisplayServer.window_set_position(OFF_SCREEN)
 	DisplayServer.window_set_size(_window_size())
+	if _has_window:
+		part("camera")  # it follows the particles from the start
 
 
 func _initialize() -> void:
