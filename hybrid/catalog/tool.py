@@ -54,6 +54,8 @@ class Tool:
     typed: TypedFunction | None = field(default=None, repr=False)
     keywords: str = field(default="", repr=False)
     pinned: bool = field(default=False, repr=False)
+    short_form: str = field(default="", repr=False)
+    """What follows its name in Python's index, so that it needs no reading, such as "(path,text)"."""
     takes_context: bool = field(default=False, repr=False)
     """Whether a handler that takes a dict also takes the run's context, after it."""
     delegates: bool = field(default=False, repr=False)

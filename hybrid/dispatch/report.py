@@ -17,7 +17,7 @@ from hybrid.dispatch.result import Failure, RunResult, encodable
 from hybrid.dispatch.resuming import Replay
 from hybrid.dispatch.transactions import Transactions
 
-SHOWN_CHARS = 4000
+SHOWN_CHARS = 10_000
 """How much of a script's output, and of its value, the text holds."""
 _MESSAGE_CHARS = 2000
 _MOST_LISTED = 5

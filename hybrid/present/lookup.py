@@ -34,6 +34,7 @@ class Lookup:
         self.catalog: Catalog = executor.registry.catalog()
         self.tools = executor.offered_tools()
         self._permitted = {tool.name for tool in self.tools}
+        self.has_short_forms = language == "python" and any(tool.short_form for tool in self.tools)
         self._descriptions: dict[str, str] = {}
         self._groups: dict[str, list[Tool]] = {}
         for tool in self.tools:
@@ -140,4 +141,7 @@ class Lookup:
         return "\n".join(["Tools:", *map(self._listing, self._groups)]) if self.tools else "No tools yet."
 
     def _listing(self, group: str) -> str:
-        return f"{group}: {' '.join(map(self.spelling, self._groups[group]))}"
+        entries = (
+            self.spelling(tool) + tool.short_form * self.has_short_forms for tool in self._groups[group]
+        )
+        return f"{group}: {' '.join(entries)}"

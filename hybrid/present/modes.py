@@ -106,7 +106,8 @@ class Modes:
 
     def _scripts(self, languages: Sequence[str], *, eager: bool, shown: Sequence[Tool] = ()) -> Offer:
         shown = self._lookup.tools if eager else shown
-        parts = [prompts.SCRIPTS.format(groups=self._lookup.topics(), first=prompts.READ_FIRST * (not eager))]
+        first = prompts.READ_THE_REST if self._lookup.has_short_forms else prompts.READ_FIRST
+        parts = [prompts.SCRIPTS.format(groups=self._lookup.topics(), first=first * (not eager))]
         parts += [prompts.BOTH_LANGUAGES] if len(languages) > 1 else []
         parts += self._up_front(shown)
         tools = [reading_tool(self._lookup_in, languages, indexed=not eager)]

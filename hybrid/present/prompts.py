@@ -20,6 +20,7 @@ You use tools{groups} by writing scripts. {first}Do as much as you can in one sc
 functions, and use results inside it instead of copying them out. What you write costs the most: keep \
 scripts short, with no comments, and print only what you need to see."""
 READ_FIRST = "First get the definitions of all the tools you will need, in one read_tools call. "
+READ_THE_REST = "Do not read the definition of a tool that read_tools lists with its parameters. "
 BOTH_LANGUAGES = """\
 Python and C# have the same tools, and share one JSON store, state. Prefer Python, which starts faster. Use \
 C# to reach an attached editor's own API, or to adapt C# code."""

@@ -19,9 +19,12 @@ def test_it_is_short_enough_for_every_client(executor, tmp_path):
     assert max(len(toolkit.prompt), *(len(tool["description"]) for tool in tools)) <= CLIENT_CUT
 
 
-def test_each_signature_is_the_beginning_of_a_tool_s_own(executor):
-    for signature in guide.SIGNATURES:
-        name, *shown = re.findall(r"\w+", signature)
-        parameters = executor.registry[name].parameters
-        assert [parameter.name for parameter in parameters[: len(shown)]] == shown
-        assert not any(parameter.required for parameter in parameters[len(shown) :])
+def test_each_short_form_is_true_and_is_in_the_index(executor):
+    index = Toolkit(executor, "auto").tools()[0]["description"]
+    for name, form in guide.SHORT_FORMS.items():
+        tool = executor.registry[name]
+        shown, result = (re.findall("[a-z_]+", part) for part in form.split(")"))
+        assert [parameter.name for parameter in tool.parameters[: len(shown)]] == shown
+        assert not any(parameter.required for parameter in tool.parameters[len(shown) :])
+        assert all(f'"{field}"' in json.dumps(tool.output_schema) for field in result)
+        assert name + form in index

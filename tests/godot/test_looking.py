@@ -44,6 +44,49 @@ def test_the_map_names_scenes_classes_autoloads_and_actions(godot, run):
     assert not any("hybrid" in folder for folder in found["folders"])
 
 
+def test_one_call_reads_scenes_as_the_editor_has_them_and_other_files_as_text(godot, run):
+    run("""
+create_scene("res://read/hut.tscn", "Node2D")
+mark = {"type": "CircleShape2D", "resource_id": "ring", "radius": 3}
+for name in "AB":
+    create_node("CollisionShape2D", name=name, properties={"shape": mark, "position": [1, 2.5]})
+create_node("Line2D", name="Long", properties={"points": [[n, 0] for n in range(100)]})
+set_groups(["A"], ["walls"])
+connect_signal("A", "ready", "B", "hide")
+save_scene()
+write_file("res://read/hut.gd", "extends Node2D  # tapir")
+write_file("res://read/notes.txt", "one\\na tapir")
+open_scene("res://level.tscn")
+""")
+    in_a_tab = run("read_project(['read/*.tscn'])")
+    godot.reopen()
+    assert run("read_project(['read/*.tscn'])") == in_a_tab
+    assert in_a_tab.splitlines()[:4] == [
+        "## res://read/hut.tscn",
+        ". (Node2D) named Hut",
+        'A (CollisionShape2D) {position:[1,2.5],shape:{type:"CircleShape2D",resource_id:"ring",radius:3}} '
+        "in groups walls ready -> B:hide",
+        'B (CollisionShape2D) {position:[1,2.5],shape:{resource_id:"ring"}}',
+    ]
+    assert in_a_tab.endswith("[39,0],...60 more]}")
+    assert "res://read/hut.tscn" not in godot.user("return Array(EditorInterface.get_open_scenes())")
+
+    text = run("read_project(['res://read', 'res://read/hut.gd', 'hat.gd', '*.none', '../x'], 'tapi.')")
+    assert " res://read/hut.tscn: Node2D, 4 nodes\n" in text and "hut.gd\nextends Node2D  # tapir\n" in text
+    assert "There is no file res://hat.gd" in text and "No file matches" in text and "not the path" in text
+    assert text.endswith("## Search\nres://read/notes.txt\n 2: a tapir")
+    unsaved = run("create_node('Node3D', name='New', properties={'position:y': 2}); read_project()")
+    assert "open_scene: res://level.tscn" in unsaved and unsaved.endswith("\nNew (Node3D) {position:[0,2,0]}")
+
+
+def test_reading_has_a_limit_and_obeys_a_rule_for_read_file(godot, run, attach):
+    (godot.project / "long.txt").write_text("word " * 9000)
+    text = run("read_project(['long.txt', 'actor.gd'])")
+    assert "class_name Actor" in text and "40,000 characters\nres://long.txt\n" in text
+    for code in ("read_project(['actor.gd'])", "search_files('Actor')"):
+        assert attach(godot, deny=["read_file"]).run(code).error.kind == "denied"
+
+
 def test_search_reads_files_as_users_save_them_and_pages(godot, run):
     (godot.project / "notes.txt").write_bytes(
         "\ufeffZebra one\r\nno\r\nzebra (é) zebra\r\nlast zebra".encode()
@@ -83,9 +126,7 @@ def test_search_sees_only_what_read_file_may_read(godot, executor, tmp_path):
 
 def test_an_image_is_enlarged_with_rulers_and_frame_numbers(executor, hero):
     plain = executor.run(f"view_image({hero}, region=[16, 0, 16, 16], zoom=10)")
-    assert (
-        plain.value == {"width": 32, "height": 16} and "from (16, 0) to (32, 16), at 10 times" in plain.text
-    )
+    assert plain.value == {"width": 32, "height": 16} and "is (16, 0) to (32, 16), at 10 times" in plain.text
     image = pixels(plain.images[0])
     assert (area(image, (0, 0, 1)), area(image, (1, 0, 0))) == (72 * 100, 0)
     numbered = executor.run(f"view_image({hero}, frames=[2, 1], zoom=10)")
@@ -127,8 +168,10 @@ def test_bad_input_gets_its_cause(executor, code, words):
 
 def test_the_manual_s_examples_run(executor, hero):
     page = (ROOT / "docs" / "pictures.md").read_text(encoding="utf-8")
-    examples = [code for code in re.findall(r"```python godot\n(.*?)```", page, re.S) if "capture_view" not in code]
-    assert len(examples) == 2
+    examples = [
+        code for code in re.findall(r"```python godot\n(.*?)```", page, re.S) if "capture_view" not in code
+    ]
+    assert len(examples) == 3
     for code in examples:
         result = executor.run(code, dry_run=True)
         assert result.ok, result.text

@@ -173,7 +173,9 @@ def test_it_says_what_the_renderer_cannot_show(look):
 
 def test_the_manual_s_capture_runs(look):
     page = (ROOT / "docs" / "pictures.md").read_text(encoding="utf-8")
-    (code,) = (code for code in re.findall(r"```python godot\n(.*?)```", page, re.S) if "capture_view" in code)
+    (code,) = (
+        code for code in re.findall(r"```python godot\n(.*?)```", page, re.S) if "capture_view" in code
+    )
     result, _ = look(FIELD + code)
     assert len(result.images) == 3
 

@@ -109,9 +109,8 @@ class AttachedEditor(Source):
         editor, listed = self._finder.latest.announcement, self._listed
         if listed is None or listed[0] is not editor:
             same = listed[1] if listed and listed[0].tools == editor.tools else None
-            offered = [spec for spec in editor.tools if not spec.get("internal")]
-            listed = self._listed = editor, list(map(self._tool, offered)) if same is None else same
-        return [*listed[1], *(tool for part in self._parts for tool in part.list_tools())]
+            listed = self._listed = editor, self._tools_of(editor) if same is None else same
+        return listed[1]
 
     def describe(self, name: str, language: str) -> str:
         """One of the editor's classes, if it can describe them."""
@@ -173,10 +172,14 @@ class AttachedEditor(Source):
     def _runs_csharp(self) -> bool:
         return self._finder.found is not None and "tools_only" not in self._finder.found.announcement.features
 
+    def _tools_of(self, editor: Announcement) -> list[Tool]:
+        tools = [self._tool(spec) for spec in editor.tools if not spec.get("internal")]
+        tools += [tool for part in self._parts for tool in part.list_tools()]
+        return list(map(guide.featured, tools)) if self._parts else tools
+
     def _tool(self, spec: dict[str, Any]) -> Tool:
         handler = functools.partial(self._link.call, spec["name"], changes=spec["effect"] != "read")
-        effect, group = spec["effect"], spec["group"]
-        pinned = spec["name"] in guide.PINNED if self._parts else spec.get("pinned", False)
+        effect, group, pinned = spec["effect"], spec["group"], spec.get("pinned", False)
         tool = tool_from_schema(spec, handler, effect=effect, group=group, pinned=pinned, takes_context=True)
         # What was read from Godot went with the rollback, and a read can choose the scene for later calls.
         sets_state = bool(self._parts) and effect == "read"

@@ -5,6 +5,10 @@ extends "group.gd"
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
+const HyReader := preload("../values/reader.gd")
+const HySharing := preload("../values/sharing.gd")
+const HyTabs := preload("../project/tabs.gd")
+
 const NAMED := {"type": "object", "additionalProperties": TEXT}
 const MOST_LISTED := 40
 const MOST_NAMED := 120
@@ -26,7 +30,8 @@ func _declare() -> void:
 	var description := "A short map of the project: its scenes, script classes, autoloads, actions and folders."
 	var tool := _offer(get_project_map, READ, description).returns(record("ProjectMap", fields))
 	tool.takes("folder", "Only the scenes, classes and folders below this one.")
-	_offer(list_readable_files, READ, "").internal()
+	for helper: Callable in [list_readable_files, is_folder, get_outline]:
+		_offer(helper, READ, "").internal()
 
 
 func get_project_map(folder := "res://") -> Variant:
@@ -92,6 +97,46 @@ func list_readable_files(name: String) -> PackedStringArray:
 				paths.append(path)
 	paths.sort()
 	return paths
+
+
+func is_folder(path: String) -> bool:
+	return HyFiles.is_readable(path) and DirAccess.dir_exists_absolute(path)
+
+
+## What a scene or a resource file stores. An open scene is read from its tab, and no other is opened.
+func get_outline(path: String, most_nodes: int) -> Variant:
+	var file := HyFiles.existing(path)
+	var tab := HyTabs.root_of(file) if file and file not in HyTabs.stale else null
+	if tab:
+		return _outline(tab, most_nodes)
+	var resource := HyFiles.load_resource(file) if file else null
+	if resource is not PackedScene:
+		return _outline(resource, most_nodes) if resource else null
+	var root: Node = resource.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
+	if root == null:
+		return HyProblem.report("Godot cannot make an instance of %s; see read_log." % file)
+	var outline := _outline(root, most_nodes)
+	root.free()
+	return outline
+
+
+static func _outline(top: Object, most_nodes: int) -> Dictionary:
+	var root := top as Node
+	var reader := HyReader.new(root, true, HySharing.new(top))
+	var objects: Array = HyNodes.listed(root, root) if root else [top]
+	var describe := func(object: Object) -> Dictionary:
+		var node := object as Node
+		var links := HyNodes.connections(node, root) if node else []
+		return {
+			"path": str(root.get_path_to(node)) if node else ".",
+			"name": node.name if node else "",
+			"type": HyNodes.exact_type(object),
+			"scene": node.scene_file_path if node and node != root else "",
+			"properties": reader.stored(object),
+			"groups": HyNodes.groups(node) if node else [],
+			"connections": links.map(HyReader.connection.bind(root)),
+		}
+	return {"total": objects.size(), "nodes": objects.slice(0, most_nodes).map(describe)}
 
 
 ## The paths that are nearest to the top, and the project's own before its add-ons'.

@@ -14,7 +14,9 @@ A vector is [x, y, z], a color "#rrggbb" or [r, g, b, a], and an enum a number o
 A resource is a file's path, or a new one: {"mesh": {"type": "BoxMesh", "size": [1, 2, 1]}}.
 Without "type", the resource that is there is changed, as with the key "mesh:size". "position:y" works too.
 "metadata/NAME" holds any JSON, or a typed value such as {"type": "Vector2", "value": [1, 2]}.
-read_tools shows the forms for AnimationPlayer, TileSet, Theme, Curve and the like."""
+A Curve has "points": [[x, y]], and a Gradient "offsets" and "colors".
+An AnimationPlayer has "animations": {NAME: {"length": 1, "tracks": [{"path": "A:frame", "keys": [[0, 4]]}]}}.
+read_tools shows more forms, by a class's name."""
 
 
 func _declare() -> void:
@@ -61,7 +63,7 @@ func get_node(path: String, properties := PackedStringArray(), full := false) ->
 	details["scene"] = or_null(object.scene_file_path)
 	details["children"] = children.map(func(child: Node) -> String: return child.name)
 	details["groups"] = HyNodes.groups(object)
-	details["connections"] = HyNodes.connections(object).map(_describe.bind(root))
+	details["connections"] = HyNodes.connections(object).map(HyReader.connection.bind(root))
 	if full:
 		details["type"] = HyNodes.exact_type(object)
 	return _summary(object).merged(details, true)
@@ -83,22 +85,3 @@ func _set_in(edit: HyEdit, target: HyTarget, properties: Dictionary) -> void:
 		edit.watch([target.step(edit)], writer.fill.bind(target.object, properties))
 	else:
 		writer.write(target.object, properties, false)
-
-
-static func _describe(connection: Dictionary, root: Node) -> Dictionary:
-	var callable: Callable = connection["callable"]
-	var described := {
-		"signal_name": connection["signal"].get_name(),
-		"target": str(root.get_path_to(callable.get_object())),
-		"method": callable.get_method(),
-	}
-	var options := {
-		"binds": HyEncoder.new(root).typed(callable.get_bound_arguments()),
-		"unbinds": callable.get_unbound_arguments_count(),
-		"deferred": connection["flags"] & CONNECT_DEFERRED != 0,
-		"one_shot": connection["flags"] & CONNECT_ONE_SHOT != 0,
-	}
-	for option: String in options:
-		if options[option]:
-			described[option] = options[option]
-	return described

@@ -64,13 +64,15 @@ static func groups(node: Node) -> Array:
 	return node.get_groups().filter(func(group: String) -> bool: return not group.begins_with("_"))
 
 
-## The saved connections of a node's signals.
-static func connections(node: Node) -> Array[Dictionary]:
+## The saved connections of a node's signals. A scene that is not in the tree must give its `root`.
+static func connections(node: Node, root: Node = null) -> Array[Dictionary]:
 	var found: Array[Dictionary] = []
 	for info: Dictionary in node.get_signal_list():
 		for connection: Dictionary in node.get_signal_connection_list(info["name"]):
 			var target := connection["callable"].get_object() as Node
-			if connection["flags"] & CONNECT_PERSIST and target and target.is_inside_tree():
+			if not (target and connection["flags"] & CONNECT_PERSIST):
+				continue
+			if (target == root or root.is_ancestor_of(target)) if root else target.is_inside_tree():
 				found.append(connection)
 	return found
 

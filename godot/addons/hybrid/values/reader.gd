@@ -41,6 +41,25 @@ static func escaped(values: Dictionary) -> Dictionary:
 	return fields
 
 
+static func connection(link: Dictionary, root: Node) -> Dictionary:
+	var callable: Callable = link["callable"]
+	var described := {
+		"signal_name": link["signal"].get_name(),
+		"target": str(root.get_path_to(callable.get_object())),
+		"method": callable.get_method(),
+	}
+	var options := {
+		"binds": new(root).typed(callable.get_bound_arguments()),
+		"unbinds": callable.get_unbound_arguments_count(),
+		"deferred": link["flags"] & CONNECT_DEFERRED != 0,
+		"one_shot": link["flags"] & CONNECT_ONE_SHOT != 0,
+	}
+	for option: String in options:
+		if options[option]:
+			described[option] = options[option]
+	return described
+
+
 func properties(object: Object) -> Dictionary:
 	if _full or object is TileSetSource:  # the inspector shows every default of every tile
 		return stored(object)

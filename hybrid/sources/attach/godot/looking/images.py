@@ -12,7 +12,7 @@ from hybrid.catalog import image as catalog
 from hybrid.catalog.errors import ToolError
 from hybrid.sources.attach.godot.looking.results import Capture
 
-_USUAL_SIDE, _LONGEST_SIDE = 768, 4096
+_USUAL_SIDE, _LONGEST_SIDE = 640, 4096
 _RULER = (40, 20)
 _LABEL_GAP = 36
 _INK, _PAPER, _LINE = "#1b1e24", "#ffffff", (255, 0, 200, 150)
@@ -79,7 +79,7 @@ def enlarged(
     """A part of an image on a chequered ground, with rulers, and a sentence on what it shows."""
     part = image.crop(area)
     fitting = _USUAL_SIDE / max(part.size)
-    zoom = zoom or (min(round(fitting), 32) if fitting >= 1 else min(1.5 * fitting, 1))
+    zoom = zoom or (min(int(fitting), 32) if fitting >= 1 else min(1.5 * fitting, 1))
     size = max(round(part.width * zoom), 1), max(round(part.height * zoom), 1)
     if max(size) > _LONGEST_SIDE:
         raise ToolError(
@@ -95,8 +95,8 @@ def enlarged(
     if cell and numbered:
         _number(sheet, across, down, cell, round(image.width / cell[0]))
     return sheet, (
-        f"The picture shows {image.width} by {image.height} pixels from ({area[0]}, {area[1]}) to "
-        f"({area[2]}, {area[3]}), at {zoom:.3g} times their size. Its rulers count the image's own pixels."
+        f"The image has {image.width} by {image.height} pixels, which the rulers count. This is "
+        f"({area[0]}, {area[1]}) to ({area[2]}, {area[3]}), at {zoom:.3g} times the size."
     )
 
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
@@ -26,7 +27,9 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0)]
 
 _MOST_READ_PIXELS = 256 * 256
+_TEXT_READERS = ("read_project", "search_files")
 _KEYWORDS = {
+    "read_project": "overview outline explore open show scene script glob",
     "capture_view": "screenshot render picture see look camera preview",
     "view_image": "texture sprite sheet atlas tileset png picture see look show",
     "read_pixels": "texture sprite image color colour alpha",
@@ -165,6 +168,20 @@ class Looking(Source):
         kinds = regions.classes(pixels, color, tolerance, min_alpha)
         return regions.find(pixels, kinds, area[:2], min_area, precision)
 
+    def read_project(self, context: RunContext, paths: list[str] | None = None, search: str = "") -> str:
+        """Read all that you need at once, as short text. Begin with this.
+
+        A folder gives a map of its files, classes, autoloads and actions. A scene or .tres gives its nodes
+        and values, in the forms that tools take. Any other file gives its text.
+
+        Args:
+            paths: Or globs, such as *.gd. By default res:// and the open scene.
+            search: Also find this regular expression in the other files.
+        """
+        from hybrid.sources.attach.godot.looking.reading import Reading
+
+        return Reading(self._link, context).read(paths or (), search)
+
     def search_files(
         self,
         context: RunContext,
@@ -191,18 +208,19 @@ class Looking(Source):
 
     @functools.cached_property
     def _tools(self) -> list[Tool]:
-        return [
+        tools = [
             tool_from_function(
                 getattr(self, name),
                 name=name,
                 effect="read",
-                group="files" if name == "search_files" else "pictures",
+                group="files" if name in _TEXT_READERS else "pictures",
                 concurrent=False,
                 main_thread=False,
                 keywords=keywords,
             )
             for name, keywords in _KEYWORDS.items()
         ]
+        return [replace(each, counts_as=("read_file",) * (each.name in _TEXT_READERS)) for each in tools]
 
     def _image(self, path: str, context: RunContext) -> "PIL.Image.Image":
         from hybrid.sources.attach.godot.looking import images
