@@ -75,7 +75,9 @@ class BlenderUndo:
 
 
 def _in_window(operator: Callable[..., object], **arguments: str) -> None:
-    """The undo operators need a window, and a timer runs in none."""
-    window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
-    with bpy.context.temp_override(window=window):
+    """The undo operators need a window, which the context lacks just after a file was opened."""
+    if bpy.context.window:  # under an override, an operator can crash while another Python thread runs
+        operator(**arguments)
+        return
+    with bpy.context.temp_override(window=next(iter(bpy.context.window_manager.windows), None)):
         operator(**arguments)
