@@ -31,7 +31,7 @@ class Reading:
         """The files whose every line is in the answer."""
 
     def read(self, wanted: Sequence[str], pattern: str) -> str:
-        if not wanted and not pattern:
+        if not wanted:
             state = self._call("get_project_map")
             wanted = ["res://", *filter(None, [state["open_scene"] or state["main_scene"]])]
         paths = list(dict.fromkeys(path for each in wanted for path in self._expanded(each)))
