@@ -71,6 +71,7 @@ open_scene("res://level.tscn")
     assert in_a_tab.endswith("[39,0],...60 more]}")
     assert "res://read/hut.tscn" not in godot.user("return Array(EditorInterface.get_open_scenes())")
 
+    assert "\n. (GradientTexture2D) {" in run("read_project(['tiles.tres'])")
     text = run("read_project(['res://read', 'res://read/hut.gd', 'hat.gd', '*.none', '../x'], 'tapi.')")
     assert " res://read/hut.tscn: Node2D, 4 nodes\n" in text and "hut.gd\nextends Node2D  # tapir\n" in text
     assert "There is no file res://hat.gd" in text and "No file matches" in text and "not the path" in text

@@ -126,7 +126,7 @@ static func _outline(top: Object, most_nodes: int) -> Dictionary:
 	var objects: Array = HyNodes.listed(root, root) if root else [top]
 	var describe := func(object: Object) -> Dictionary:
 		var node := object as Node
-		var links := HyNodes.connections(node, root) if node else []
+		var links: Array = HyNodes.connections(node, root) if node else []
 		return {
 			"path": str(root.get_path_to(node)) if node else ".",
 			"name": node.name if node else "",
