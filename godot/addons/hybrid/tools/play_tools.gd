@@ -10,6 +10,9 @@ const HyDisk := preload("../project/disk.gd")
 const HyTabs := preload("../project/tabs.gd")
 
 const SCENES: PackedStringArray = ["tscn", "scn"]
+const RENDERER := "rendering/renderer/rendering_method"
+
+var _first_renderer: String = ProjectSettings.get_setting(RENDERER)
 
 
 func _declare() -> void:
@@ -58,10 +61,13 @@ func _scene_file(scene: String) -> String:
 	return "" if HyProblem.text else file
 
 
-## The game draws as the editor does, which has already found out what works on this machine.
-static func _window_options() -> PackedStringArray:
+## The game draws as the editor does, which has already found out what works on this machine. But the
+## editor takes up another renderer only at a restart, and the game at once.
+func _window_options() -> PackedStringArray:
 	if DisplayServer.get_name() == "headless":
 		return []
+	if ProjectSettings.get_setting(RENDERER) != _first_renderer:
+		return ["--rendering-method", ProjectSettings.get_setting(RENDERER)]
 	return [
 		"--rendering-method",
 		RenderingServer.get_current_rendering_method(),
