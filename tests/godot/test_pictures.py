@@ -3,8 +3,10 @@
 import io
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import PIL.Image
@@ -169,6 +171,25 @@ def test_it_says_what_the_renderer_cannot_show(look):
     assert "cannot draw" not in look(f"{FIELD}capture_view()")[0].text
     result, _ = look(f"{FIELD}create_node('Decal'); capture_view()")
     assert "lacks what the Compatibility renderer cannot draw: decals." in result.text
+
+
+def test_the_game_takes_up_the_renderer_that_the_script_has_chosen(executor):
+    code = 'set_project_settings({"rendering/renderer/rendering_method": "mobile"})\n'
+    code += 'start_game("res://flat.tscn", window=True)'
+    with mock.patch.object(subprocess, "Popen", wraps=subprocess.Popen) as started:
+        result = executor.run(code, dry_run=True)
+    assert result.ok, result.text
+    assert "--rendering-method mobile" in " ".join(map(str, started.call_args.args[0]))
+
+
+def test_a_translucent_polygon_is_drawn_once(look):
+    result, _ = look("""
+create_scene("res://veil.tscn", "Node2D")
+create_node("ColorRect", properties={"size": [900, 900], "color": "white"})
+create_node("Polygon2D", properties={"color": [1, 0, 0, 0.5], "polygon": [[0, 0], [900, 0], [0, 900]]})
+capture_view("player")""")
+    picture = PIL.Image.open(io.BytesIO(result.images[0].data))
+    assert picture.getpixel((50, 50)) == pytest.approx((255, 128, 128), abs=2)
 
 
 def test_the_manual_s_capture_runs(look):

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import Future
-from unittest import mock
 from xml.etree import ElementTree
 
 import PIL.Image
@@ -127,14 +126,6 @@ for _ in range(2):
     result = executor.run(code, dry_run=True)
     assert result.ok, result.text
     assert [red_column(opened(image)) for image in result.images] == pytest.approx([300, 600], abs=25)
-
-
-def test_the_game_takes_up_the_renderer_that_the_script_has_chosen(executor):
-    code = 'set_project_settings({"rendering/renderer/rendering_method": "mobile"}); start_game(window=True)'
-    with mock.patch.object(subprocess, "Popen", wraps=subprocess.Popen) as started:
-        result = executor.run(code, dry_run=True)
-    assert result.ok, result.text
-    assert "--rendering-method mobile" in " ".join(map(str, started.call_args.args[0]))
 
 
 def test_a_game_that_does_not_repeat_itself_is_not_shown_by_a_replay(executor):

@@ -87,7 +87,10 @@ static func draw(stages: Array) -> void:
 	await HyGeometry.settle()
 	for stage: SubViewport in stages:
 		stage.propagate_call(&"force_update_transform")
+		for polygon: Polygon2D in stage.find_children("*", "Polygon2D", true, false):
+			polygon.queue_redraw()  # in the editor, that update has drawn it a second time
 		stage.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	await HyGeometry.settle()
 	for _frame: int in 2:  # the first prepares the sky and the shadows
 		RenderingServer.force_draw(false)
 
