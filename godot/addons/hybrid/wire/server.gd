@@ -20,7 +20,7 @@ const LINGER_USEC := 100_000
 ## For the first part of that wait it does not sleep, since a sleep takes longer than most calls.
 const SPIN_USEC := 500
 const MOST_STRANGERS := 16
-const WATCH_MSEC := 50
+const WATCH_MSEC := 10
 
 var listening := false
 var connected := false
@@ -144,7 +144,7 @@ func _watch() -> void:
 		connected = _clients.any(func(client: HyClient) -> bool: return client.trusted)
 		_lock.unlock()
 		rounds += 1
-		if restoring and rounds % 20 == 0:
+		if restoring and rounds % 100 == 0:
 			restoring = _endpoint.restore()
 		OS.delay_msec(WATCH_MSEC)
 
