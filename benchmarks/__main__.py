@@ -84,7 +84,7 @@ def live_godot() -> Iterator[str]:
 
 def change_sets() -> Iterator[str]:
     yield _ONE_OTHER
-    for nodes in (200, 20_000):
+    for nodes in (200, 4000):
         times = scenes.change_sets(nodes)
         ratio = Ratio(times["create_node, with the history"], times["create_node, without the history"])
         yield beside_one(f"200 new nodes among {nodes:,}, with their change set", "Without it", ratio)
