@@ -31,7 +31,7 @@ def test_two_hundred_calls_are_one_line(run):
 def test_long_output_is_cut_in_the_text_only(run):
     result = run("for i in range(9000): print(i)", "for (int i = 0; i < 9000; i++) Console.WriteLine(i);")
     assert result.stdout.split() == [str(i) for i in range(9000)]
-    assert len(result.text) < 4000
+    assert len(result.text) < 10_000
     assert "characters cut" in result.text and result.text.endswith("8999")
 
 

@@ -270,6 +270,7 @@ def test_a_run_is_drawn_after_a_restart_and_after_later_work(godot, attach):
     for color in ("#00ff00", "#0000ff"):
         assert executor.run(f"{FIELD}set_properties('Hud/Badge', {{'color': '{color}'}}); save_scene()").ok
     godot.expected_errors = ["VK_KHR_surface", "err != OK"]  # as it starts, Godot looks for Vulkan
+    godot.expected_errors.append("Unreferenced static string")  # as its screen is taken away
     godot.kill()
     godot.start()
     (picture,) = history.pictures(1, attach(godot).registry).values()

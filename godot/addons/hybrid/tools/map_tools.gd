@@ -110,8 +110,10 @@ func get_outline(path: String, most_nodes: int) -> Variant:
 	if tab:
 		return _outline(tab, most_nodes)
 	var resource := HyFiles.load_resource(file) if file else null
+	if resource == null:
+		return null
 	if resource is not PackedScene:
-		return _outline(resource, most_nodes) if resource else null
+		return _outline(resource, most_nodes)
 	var root: Node = resource.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
 	if root == null:
 		return HyProblem.report("Godot cannot make an instance of %s; see read_log." % file)
@@ -129,7 +131,7 @@ static func _outline(top: Object, most_nodes: int) -> Dictionary:
 		var links: Array = HyNodes.connections(node, root) if node else []
 		return {
 			"path": str(root.get_path_to(node)) if node else ".",
-			"name": node.name if node else "",
+			"name": str(node.name) if node else "",
 			"type": HyNodes.exact_type(object),
 			"scene": node.scene_file_path if node and node != root else "",
 			"properties": reader.stored(object),
