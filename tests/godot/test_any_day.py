@@ -132,7 +132,7 @@ def test_the_days_use_every_tool_that_changes_files():
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_work_is_lost_and_every_claim_is_true(godot, before, attach, seed):
-    godot.expected_errors = ["p_surface = 0", "GridMapEditor::"]  # that panel loses track of a selected map
+    godot.expected_errors = ["p_surface = 0"]
     (godot.project / "notes.txt").write_text("start\n")
     for name in ("helper.gd", "spare.gd"):
         (godot.project / name).write_text("extends Node\n")

@@ -189,6 +189,7 @@ static func _act(action: Callable) -> void:
 	var before := {}
 	for root: Node in EditorInterface.get_open_scene_roots():
 		before[root.scene_file_path] = [root.get_instance_id(), is_marked(root)]
+	_release_grid_map()
 	acting = true
 	action.call()
 	acting = false
@@ -196,6 +197,13 @@ static func _act(action: Callable) -> void:
 		_carry_over(front(), before[front()][0], before[front()][1])
 	else:
 		look()
+
+
+## The GridMap panel keeps its map until another node is edited, and crashes Godot if the map is gone by then.
+static func _release_grid_map() -> void:
+	var root := EditorInterface.get_edited_scene_root()
+	if root and editor_part("GridMapEditorPlugin").call("get_current_grid_map"):
+		EditorInterface.inspect_object(root)
 
 
 ## A scene that Godot has built anew has lost its mark, though not its unsaved work.
@@ -217,6 +225,7 @@ static func _replace(packed: PackedScene, is_marked_after: bool) -> bool:
 	if root == null:
 		return false
 	root.scene_file_path = old.scene_file_path
+	_release_grid_map()
 	EditorInterface.get_selection().clear()
 	EditorInterface.inspect_object(null)
 	editor_part("EditorNode").call("set_edited_scene", root)
