@@ -18,6 +18,9 @@ const HySetter := preload("setter.gd")
 const HyTiles := preload("forms/tiles.gd")
 const HyTracks := preload("forms/tracks.gd")
 
+## These are set before all others: a script brings properties with it, and a joint needs its bone.
+const FOREMOST: PackedStringArray = ["bone_name", "script"]
+
 ## Godot makes items up to the number in a key, however large.
 static var _huge_index := RegEx.create_from_string(r"_\d{4,}\b")
 
@@ -78,8 +81,9 @@ func _place(node: Node, properties: Dictionary) -> void:
 func _set_all(object: Object, properties: Dictionary, is_new: bool) -> void:
 	var wanted := HyCurves.gathered(object, properties) if object is Curve else properties
 	var setter := HySetter.new(object, _edit, _node)
-	if "script" in wanted:  # it brings other properties with it
-		wanted = {"script": null}.merged(wanted, true)
+	for key: String in FOREMOST:
+		if key in wanted:
+			wanted = {key: null}.merged(wanted, true)
 	var later := _set_each(setter, wanted, is_new)
 	setter.is_last_try = true
 	_set_each(setter, later, is_new)
