@@ -36,9 +36,9 @@ def godot(_lasting_editor):
     editor.expected_errors = []
     start = len(editor.log)
     yield editor
-    editor.expected_errors.append("Cannot change to 'res://")  # a scan meets a folder that a test has removed
+    expected = [*editor.expected_errors, "Cannot change to 'res://"]  # a folder that a test has removed
     errors = [line for line in editor.log[start:].splitlines() if "ERROR" in line]
-    unexpected = [line for line in errors if not any(part in line for part in editor.expected_errors)]
+    unexpected = [line for line in errors if not any(part in line for part in expected)]
     assert not unexpected, "\n".join(unexpected[:10])
 
 
