@@ -10,7 +10,7 @@ from dataclasses import replace
 from hybrid.catalog.tool import Tool
 
 PINNED = ("read_project", "set_properties")
-"""The mode "auto" offers these directly. The first is never cut, and the second explains values."""
+"""The mode "auto" offers these directly. The first looks around, and the second explains values."""
 
 SHORT_FORMS = {
     "open_scene": "(path)",
