@@ -82,7 +82,7 @@ class GodotEditor:
         if display:
             self._command = ["xvfb-run", "-a", *self._command[:-1], "--audio-driver", "Dummy"]
 
-    def start(self):
+    def start(self, tries=2):
         endpoint = self.project / ".hybrid" / "editor.json"
         endpoint.unlink(missing_ok=True)
         with self._log.open("ab") as log:
@@ -102,6 +102,8 @@ class GodotEditor:
         )
         if not endpoint.exists():
             self.kill()
+            if tries > 1 and "std::system_error" in self.log[start:]:  # the race that launcher.py names
+                return self.start(tries - 1)
             raise AssertionError(self.log[start:][:3000])
         return self
 

@@ -1,12 +1,15 @@
 """Starting Godot: after a crash, while it imports, and when the plug-in does not load."""
 
+import contextlib
 import json
+import shlex
 import socket
+import sys
 import threading
 
 import pytest
 
-from hybrid import AttachedEditor
+from hybrid import AttachedEditor, Executor, Registry
 from hybrid.changes.journal import recover
 from hybrid.sources.attach.godot.launcher import load_error
 from tests.godot.editors import changed_files, find_godot, make_project
@@ -69,3 +72,42 @@ def test_a_launch_shows_why_the_plug_in_does_not_load(tmp_path, monkeypatch):
     assert "status.gd" in load_error(project)
     with pytest.raises(OSError, match=r"(?s)cannot load Hybrid's plug-in.*status\.gd"):
         AttachedEditor(project, launch=True)
+
+
+@pytest.fixture
+def unsteady_godot(tmp_path, monkeypatch):
+    """Makes Godot's first starts end by a shell command. Gives the file that has a line for each start."""
+    require(find_godot(), "Godot")
+    if sys.platform == "win32":
+        pytest.skip("a shell script stands before Godot")
+    monkeypatch.delenv("DISPLAY", raising=False)
+
+    def make(times, ending):
+        program, starts = tmp_path / "godot", tmp_path / "starts"
+        program.write_text(f"""#!/bin/sh
+echo >> "${{0%/*}}/starts"
+if [ $(wc -l < "${{0%/*}}/starts") -le {times} ]; then echo "last words"; {ending}; fi
+exec {shlex.quote(find_godot())} "$@"
+""")
+        program.chmod(0o755)
+        monkeypatch.setenv("HYBRID_GODOT", str(program))
+        return starts
+
+    return make
+
+
+def test_a_launch_outlasts_one_crash(tmp_path, unsteady_godot, capsys):
+    unsteady_godot(1, "kill -ABRT $$")
+    with contextlib.closing(Registry()) as registry:
+        registry.add_source(AttachedEditor(make_project(tmp_path / "game"), launch=True))
+        with Executor(registry) as executor:
+            assert executor.run("open_scene('level.tscn'); find_nodes('Floor').total").value == 1
+    assert "Godot crashed as it started (status -6)" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("ending", "status", "tries"), [("kill -ABRT $$", -6, 2), ("exit 1", 1, 1)])
+def test_a_launch_gives_up_at_a_second_crash_or_a_refusal(tmp_path, unsteady_godot, ending, status, tries):
+    starts = unsteady_godot(9, ending)
+    with pytest.raises(OSError, match=f"Godot ended with status {status}\nlast words"):
+        AttachedEditor(make_project(tmp_path / "game"), launch=True)
+    assert starts.read_text().count("\n") == tries

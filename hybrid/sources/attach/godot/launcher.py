@@ -25,6 +25,7 @@ _KEPT_FILE = Path(".hybrid", "kept")
 _QUIT_SECONDS = 15
 _CHECK_SECONDS = 60
 _SHOWN_LOG_LINES = 8
+_OWN_ENDINGS = (0, 1)  # any other status is a crash
 _PLUGIN = "res://addons/hybrid/"
 _PLUGIN_ERROR = re.compile(
     rf"^.*(?:Parse|Compile) Error: .*\n.*\({_PLUGIN}.*|^.*(?:Failed|Unable) to load .*{_PLUGIN}.*",
@@ -51,6 +52,7 @@ class Launcher:
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._log = (private_folder(project_dir) if keep else Path(self._scratch.name)) / "godot.log"
         self._starting = False
+        self._has_crashed = False
 
     def keep_running(self) -> None:
         """Start Godot unless ours is running. Raises IncompatibleError if that failed as it started."""
@@ -72,7 +74,7 @@ class Launcher:
                 (self._project_dir / _KEPT_FILE).write_text(mark, encoding="ascii")
 
     def connected(self) -> None:
-        self._starting = False
+        self._starting = self._has_crashed = False
 
     def close(self, connection: Connection | None) -> None:
         """An editor that the user had open is left running."""
@@ -103,6 +105,11 @@ class Launcher:
             process.kill()
             process.wait()
             lines = [f"Godot cannot load Hybrid's plug-in. `hybrid install godot` puts it right.\n{errors}"]
+        elif has_ended and process.returncode not in _OWN_ENDINGS and not self._has_crashed:
+            # On a busy machine, Godot 4.6's threads for script documentation can abort a start by chance.
+            announce(f"Godot crashed as it started (status {process.returncode}), so Hybrid tries once more.")
+            self._has_crashed = True
+            return
         elif has_ended:
             lines = [
                 f"Godot ended with status {process.returncode}",
@@ -110,7 +117,7 @@ class Launcher:
             ]
         else:
             return
-        self._starting = False
+        self._starting = self._has_crashed = False
         raise IncompatibleError("\n".join(lines))
 
 
