@@ -11,9 +11,12 @@ from tests.support import ROOT, require
 KIT = ROOT.parent / "shared" / "data" / "platformer-kit"
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def _lasting_editor(tmp_path_factory):
-    """With HYBRID_TEST_DISPLAY it has a window, and so runs frames from inside its loads and imports."""
+    """Each file of tests has its own, so that no result depends on which files a worker ran before.
+
+    With HYBRID_TEST_DISPLAY it has a window, and so runs frames from inside its loads and imports.
+    """
     require(find_godot(), "Godot (.ci/godot installs it)")
     project = make_project(tmp_path_factory.mktemp("My Gäme"))
     if KIT.is_dir():
