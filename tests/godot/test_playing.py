@@ -1,6 +1,7 @@
 """A script plays a 2D game, in an editor that has no display."""
 
 import json
+import shutil
 import signal
 import socket
 import subprocess
@@ -310,6 +311,30 @@ def test_the_players_saved_game_is_out_of_reach(godot, run):
     assert not list((data / "hybrid-play").glob(f"{psutil.Process().pid}-*"))
 
 
+def test_what_a_game_does_to_its_own_files_stays_out_of_the_project(godot, executor, run):
+    (data := godot.project / "data").mkdir()
+    (data / "best.txt").write_text("the user's")
+    (data / "old.txt").write_text("kept")
+    (data / "saver.gd").write_text("""extends Node
+func save() -> Array:
+\tvar found := [FileAccess.get_file_as_string("res://data/best.txt"), DirAccess.get_files_at("res://data").has("new.txt")]
+\tfor name: String in ["best.txt", "new.txt"]:
+\t\tFileAccess.open("res://data/" + name, FileAccess.WRITE).store_string("the game's")
+\tDirAccess.remove_absolute("res://data/old.txt")
+\treturn found
+""")
+    try:
+        run("get_editor_state()")
+        before = files_of(godot.project)
+        save = 'print(call_game_method("/root/Saver", "save"))\n'
+        code = f'set_autoload("Saver", "res://data/saver.gd")\n{LEVEL}{save}{save}{LEVEL}{save}'
+        fresh, written = str(["the user's", False]), str(["the game's", True])
+        assert executor.run(code, dry_run=True).stdout.splitlines() == [fresh, written, fresh]
+        assert files_of(godot.project) == before
+    finally:
+        shutil.rmtree(data)
+
+
 def test_it_is_refused_if_the_settings_keep_user_where_it_is(godot, fails):
     (overrides := godot.project / "override.cfg").write_text(
         '[application]\nconfig/custom_user_dir_name.pc="Mine"'
@@ -323,17 +348,6 @@ def test_it_is_refused_if_the_settings_keep_user_where_it_is(godot, fails):
 def test_it_plays_through_a_wrapper_if_the_editors_program_is_out_of_sight(run, monkeypatch):
     monkeypatch.setattr(stage.os.path, "samefile", lambda *paths: False)
     assert run(LEVEL + 'call_game_method(".", "save_game")') == ""
-
-
-def test_files_are_copied_where_they_cannot_be_linked(run, monkeypatch):
-    def link(path, target, is_folder):
-        if not is_folder:
-            raise PermissionError("as on Windows")
-        symlink_to(path, target, is_folder)
-
-    symlink_to = Path.symlink_to
-    monkeypatch.setattr(Path, "symlink_to", link)
-    assert run(LEVEL + "step_game(2).frame") == 2
 
 
 def test_the_seed_decides_the_random_numbers(run):

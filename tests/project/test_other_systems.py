@@ -13,7 +13,7 @@ from hybrid.python import memory
 from hybrid.remote import child
 from hybrid.setup import doctor, initialising
 from hybrid.sources.attach.godot import launcher
-from hybrid.sources.attach.godot.playing import stage
+from hybrid.sources.attach.godot.playing import mirror
 from hybrid.sources.mcp import config, process
 from tests.csharp.test_toolchain import lay_out_sdk
 from tests.mcp.conftest import Unruly
@@ -115,5 +115,5 @@ def test_a_file_is_copied_for_the_game_where_links_are_forbidden(monkeypatch, tm
 
     monkeypatch.setattr(Path, "symlink_to", forbidden)
     (tmp_path / "a.gd").write_text("extends Node")
-    stage._link(tmp_path / "a.gd", tmp_path / "b.gd")
+    mirror.link(tmp_path / "a.gd", tmp_path / "b.gd")
     assert (tmp_path / "b.gd").read_text() == "extends Node"

@@ -117,7 +117,7 @@ class Play:
 
     def _exchange(self, request: bytes) -> bytes:
         assert self._game
-        self._context.review_code()  # a running game may load a script that was written after it started
+        self._context.review_code()  # a game can load a newer script through a link
         if self._recording and self.frame < self._recording.last:
             with self._context.clock_paused():
                 return self._game.exchange(request, slow=True)

@@ -1,16 +1,18 @@
-"""The folder from which a game runs: links to the project's files, with what is unsaved in their place.
+"""The folder from which a game runs: a copy of the project, with what is unsaved in its place.
 
 So the game sees the editor's present state and gets settings of its own, and the project is not touched.
-It is below Godot's data folder, because only there can a project's settings put `user://`.
+It is below Godot's data folder, because only there can a project's settings put `user://`. Between two games
+the copy waits there under the project's name. A stage takes it by renaming it, so no two games share one.
 """
 
 import contextlib
+import hashlib
 import itertools
 import json
 import os
 import secrets
 import shutil
-import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,10 +21,13 @@ import psutil
 from hybrid.catalog.context import RunContext
 from hybrid.catalog.errors import ToolError
 from hybrid.sources.attach.godot.installation import PLUGIN_FOLDER, PROJECT_FILE
+from hybrid.sources.attach.godot.playing import mirror
 from hybrid.sources.attach.godot.program import find_program
 from hybrid.sources.attach.link import Link
 
 _HOME = "hybrid-play"
+_SPARE = "copy."
+_SPARE_SECONDS = 7 * 24 * 3600
 _OVERRIDES = "override.cfg"
 _LEFT_OUT = (".hybrid", ".git")
 _MAIN = f"res://{PLUGIN_FOLDER.as_posix()}/play/main.gd"
@@ -58,22 +63,26 @@ class Stage:
 
     def __init__(self, link: Link, scene: str, context: RunContext) -> None:
         self._name = f"{_HOME}/{os.getpid()}-{secrets.token_hex(4)}"
-        editor = link.call("prepare_game", {"scene": scene, "folder": f"{self._name}/project"}, context)
+        editor = link.call("prepare_game", {"scene": scene, "folder": f"{self._name}/unsaved"}, context)
         self.scene: str = editor["scene"]
         self.rate: int = editor["rate"]
         """Physics frames in a second."""
-        self._project = Path(editor["folder"])
-        self.folder = self._project.parent
+        self._project, self._unsaved = link.project.absolute(), Path(editor["folder"])
+        self.folder = self._unsaved.parent
+        self._copy = self.folder / "project"
+        self._spare = self.folder.with_name(_SPARE + hashlib.sha256(bytes(self._project)).hexdigest()[:16])
         self._title: str = editor["title"]
         self._window_options: list[str] = editor["window_options"]
         self._launches = itertools.count(1)
         try:
             _remove_abandoned(self.folder.parent)
             self._program, self._environment = _program_of(editor["process"], editor["executable"])
-            self._settings = {PROJECT_FILE: (self._project / PROJECT_FILE).read_bytes()}
-            if (link.project / _OVERRIDES).is_file():
-                self._settings[_OVERRIDES] = (link.project / _OVERRIDES).read_bytes()
-            _mirror(link.project, self._project, (*_LEFT_OUT, _OVERRIDES))
+            self._settings = {PROJECT_FILE: (self._unsaved / PROJECT_FILE).read_bytes()}
+            if (self._project / _OVERRIDES).is_file():
+                self._settings[_OVERRIDES] = (self._project / _OVERRIDES).read_bytes()
+            with contextlib.suppress(OSError):
+                self._spare.rename(self._copy)
+            self._copy.mkdir(exist_ok=True)
         except OSError as error:
             self.remove()
             raise ToolError(f"The game cannot be prepared: {error}") from error
@@ -84,7 +93,7 @@ class Stage:
         return bool(self._window_options or self._environment.get("DISPLAY"))
 
     def launch(self, window: bool) -> Launch:
-        """Each launch gets an empty `user://`."""
+        """Each launch gets an empty `user://`, and none of what an earlier one wrote to `res://`."""
         user = f"user-{next(self._launches)}"
         settings = _SETTINGS | {
             "application/config/name": self._title or "Game",  # without a name, Godot ignores the next one
@@ -95,17 +104,21 @@ class Stage:
         ]
         text = "".join(f"\n[{section}]\n{key}={value}\n" for section, key, value in parts)
         for name, original in self._settings.items():
-            (self._project / name).write_bytes(original + text.encode())
+            (self._unsaved / name).write_bytes(original + text.encode())
+        mirror.mirror([self._project, self._unsaved], self._copy, _LEFT_OUT)
         if window:  # compiling the shaders again would add seconds to each start
             (cache := self.folder.parent / "shader_cache").mkdir(exist_ok=True)
             (self.folder / user).mkdir()
-            _link(cache, self.folder / user / cache.name)
+            mirror.link(cache, self.folder / user / cache.name)
         display = [*_WINDOW, *self._window_options] if window else ["--headless"]
         options = ["--fixed-fps", str(self.rate), "--audio-driver", "Dummy", "--script", _MAIN]
-        command = [*self._program, "--path", str(self._project), *display, *options]
+        command = [*self._program, "--path", str(self._copy), *display, *options]
         return Launch(command, self._environment, f"{self._name}/{user}")
 
     def remove(self) -> None:
+        with contextlib.suppress(OSError):
+            os.utime(self._copy)
+            self._copy.rename(self._spare)
         shutil.rmtree(self.folder, ignore_errors=True)  # it follows neither links nor junctions
 
 
@@ -123,32 +136,12 @@ def _program_of(process_id: int, executable: str) -> tuple[list[str], dict[str, 
     return [find_program()], dict(os.environ)  # the editor is in a sandbox, such as Flatpak's
 
 
-def _mirror(source: Path, target: Path, left_out: tuple[str, ...] = ()) -> None:
-    """Link to all that `target` does not have already."""
-    present = set(os.listdir(target))
-    for name in os.listdir(source):
-        if name not in present and name not in left_out:
-            _link(source / name, target / name)
-        elif name in present and (target / name).is_dir():
-            _mirror(source / name, target / name)
-
-
-def _link(source: Path, target: Path) -> None:
-    try:
-        target.symlink_to(source, source.is_dir())
-    except OSError:  # Windows allows that only in its developer mode
-        if not source.is_dir():
-            shutil.copyfile(source, target)
-        elif sys.platform == "win32":
-            import _winapi
-
-            _winapi.CreateJunction(str(source), str(target))
-        else:
-            raise
-
-
 def _remove_abandoned(home: Path) -> None:
-    """A Hybrid that was killed has left its folder."""
+    """A Hybrid that was killed has left its folder, and a project that is no longer played its copy."""
     for folder in home.glob("*-*"):
         if (owner := folder.name.partition("-")[0]).isdecimal() and not psutil.pid_exists(int(owner)):
             shutil.rmtree(folder, ignore_errors=True)
+    for folder in home.glob(f"{_SPARE}*"):
+        with contextlib.suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _SPARE_SECONDS:
+                shutil.rmtree(folder)
