@@ -145,6 +145,7 @@ REFUSALS = [
     ("Hero", {"waypoints": [[1, 2, 3], 4]}, "waypoints[1] takes Vector3"),
     ("Hero", {"materials": [{"type": "BoxMesh"}]}, "takes a Material, not a BoxMesh"),
     ("Hero", {"metadata/b": {"type": "PackedByteArray", "value": [256]}}, "fit a PackedByteArray"),
+    ("Hero", {"metadata/drops": {"boss": {1: "coin"}}}, '{"type": "Dictionary", "value": [[1, ...], ...]}'),
     ("Hero", {"script": {"type": "GDScript", "source_code": "@tool"}}, "must be a file"),
     ("Hud", {"script": "res://actor.gd"}, "extends Node3D"),
     ("Floor", {"mesh": {"type": "BoxMash"}}, "Did you mean 'BoxMesh'?"),
@@ -163,6 +164,28 @@ def test_a_value_that_does_not_fit_is_refused_with_the_reason(godot, executor):
         )
         assert not result.ok and reason in result.error.message, (properties, result.text)
     godot.assert_saves_as(godot.baseline)
+
+
+def test_a_number_and_its_text_are_two_keys(godot, run):
+    pairs = {"type": "Dictionary", "value": [[1, "number"], ["1", "text"]]}
+    texts = {"type": "Dictionary", "value": [["2", 0]]}
+    given = {"metadata/both": pairs, "metadata/texts": texts, "metadata/codes": {"007": 0, "1e3": 0}}
+    code = "set_properties('Hero', args); get_node('Hero', list(args)).properties"
+    assert run(code, args=given) == given
+    look = "var both = root.get_node('Hero').get_meta('both')\nreturn [both[1], both['1']]"
+    assert godot.user(look) == ["number", "text"]
+
+
+def test_a_misspelt_item_of_a_theme_gets_a_remark(executor):
+    def text(items):
+        code = "create_node('Panel', properties={'theme': {'type': 'Theme', **args}})"
+        result = executor.run(code, args=items)
+        assert result.ok, result.text
+        return result.text
+
+    assert "Did you mean 'font_color'?" in text({"CheckBox": {"colors": {"font_colour": "red"}}})
+    fine = {"colors": {"font_color": "red", "icon_normal_color": "red"}, "font_sizes": {"font_size": 9}}
+    assert "default theme" not in text({"CheckBox": fine, "Gauge": {"colors": {"font_colour": "red"}}})
 
 
 def test_the_engines_own_objections_reach_the_script(godot, executor):

@@ -14,6 +14,10 @@ const HyProblem := preload("../problem.gd")
 const ANYTHING := {"type": TYPE_NIL, "hint": PROPERTY_HINT_NONE, "hint_string": ""}
 const NOT_FINITE := {"inf": INF, "-inf": -INF, "nan": NAN}
 const MOST_DEPTH := 32
+const UNCLEAR_KEY := (
+	'The keys of {label} have no type, and JSON does not tell the number {key} from the text "{key}". '
+	+ 'Give pairs: {"type": "Dictionary", "value": [[{key}, ...], ...]}.'
+)
 const PACKED_ITEMS: Dictionary[int, int] = {
 	TYPE_PACKED_BYTE_ARRAY: TYPE_INT,
 	TYPE_PACKED_INT32_ARRAY: TYPE_INT,
@@ -134,6 +138,9 @@ func _array(value: Variant, item: Dictionary, label: String) -> Variant:
 func _dictionary(value: Variant, key_info: Dictionary, value_info: Dictionary, label: String) -> Variant:
 	var pairs: Variant = value
 	if value is Dictionary:
+		var unclear: Array = value.keys().filter(HyEncoder.is_numeral) if key_info["type"] == TYPE_NIL else []
+		if unclear:
+			return HyProblem.report(UNCLEAR_KEY.format({"label": label, "key": unclear[0]}))
 		pairs = value.keys().map(func(key: Variant) -> Array: return [_key(key, key_info), value[key]])
 	if (
 		pairs is not Array

@@ -65,6 +65,11 @@ static func tag_type(tag: Variant) -> int:
 	return _tags.get(tag.get_slice("[", 0), -1) if tag is String else -1
 
 
+## Whether a key of a JSON object may have been a number in the script.
+static func is_numeral(key: Variant) -> bool:
+	return key is String and key.is_valid_float() and key in [str(key.to_int()), str(key.to_float())]
+
+
 ## The properties that the inspector shows, and metadata.
 func properties(object: Object) -> Dictionary:
 	var values := {}
@@ -138,13 +143,17 @@ func _collection(value: Variant) -> Variant:
 	return items
 
 
-## An object if the keys are text, and otherwise an array of pairs.
+## An object if the keys are plainly text, and otherwise an array of pairs.
 func _dictionary(value: Dictionary) -> Variant:
 	var encode_key := typed if value.is_typed_key() else untyped
 	var encode := typed if value.is_typed_value() else untyped
 	var keys := value.keys()
 	var is_text := func(key: Variant) -> bool:
-		return key is String or (key is StringName and value.is_typed_key())
+		return (
+			(key is String or key is StringName)
+			if value.is_typed_key()
+			else key is String and not is_numeral(key)
+		)
 	if is_tagged(value) or not keys.all(is_text):
 		return keys.map(func(key: Variant) -> Array: return [encode_key.call(key), encode.call(value[key])])
 	var fields := {}

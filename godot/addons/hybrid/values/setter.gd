@@ -35,6 +35,14 @@ const REFUSED := {
 ## Setting one of these can change other nodes: see `companions`.
 const INFECTIOUS: PackedStringArray = ["button_pressed", "folded", "foldable_group", "current_tab", "visible"]
 const LAID_OUT := "^(global_)?(position|size|scale|rotation.*|anchor.*|offset_(left|top|right|bottom))$"
+const THEME_ITEMS: Dictionary[String, Theme.DataType] = {
+	"colors": Theme.DATA_TYPE_COLOR,
+	"constants": Theme.DATA_TYPE_CONSTANT,
+	"fonts": Theme.DATA_TYPE_FONT,
+	"font_sizes": Theme.DATA_TYPE_FONT_SIZE,
+	"icons": Theme.DATA_TYPE_ICON,
+	"styles": Theme.DATA_TYPE_STYLEBOX,
+}
 const TOLERANCE := 0.00001
 
 static var _laid_out := RegEx.create_from_string(LAID_OUT)
@@ -105,6 +113,8 @@ func discover(name: String, value: Variant) -> Dictionary:
 	if info.is_empty() and (object is Node or object is ShaderMaterial):
 		object.set(name, null)
 	Engine.print_error_messages = printed
+	if info and object is Theme:
+		_remark_on_item(name)
 	_discovered = name
 	return info
 
@@ -166,6 +176,21 @@ func _remark(name: String, value: Variant) -> void:
 	if value is Object:
 		HyProblem.report("Godot did not keep the %s that was given for %s." % [value.get_class(), name])
 	HyProblem.note("Godot made %s %s, not %s." % [name, _shown(kept), _shown(value)])
+
+
+## A theme takes any name, since a script's own drawing may ask for it. The engine's controls never would.
+static func _remark_on_item(key: String) -> void:
+	var parts := key.split("/")
+	if parts.size() != 3 or not ClassDB.class_exists(parts[0]) or parts[1] not in THEME_ITEMS:
+		return
+	var known := PackedStringArray()
+	var type := parts[0]
+	while type:
+		known += ThemeDB.get_default_theme().get_theme_item_list(THEME_ITEMS[parts[1]], type)
+		type = ClassDB.get_parent_class(type)
+	var hint := HyProblem.suggestion(parts[2], known)
+	if hint and parts[2] not in known:
+		HyProblem.note("Godot's default theme has no %s, so it may have no effect.%s" % [key, hint])
 
 
 ## Setting some of these twice is an error to Godot.
