@@ -52,7 +52,10 @@ for name in "AB":
     create_node("CollisionShape2D", name=name, properties={"shape": mark, "position": [1, 2.5]})
 create_node("Line2D", name="Long", properties={"points": [[n, 0] for n in range(100)]})
 set_groups(["A"], ["walls"])
-connect_signal("A", "ready", "B", "hide")
+connect_signal("A", "ready", "B", "set_visible", binds=[False])
+fade = {"tracks": [{"path": "B:visible", "keys": [[0, True]]}]}
+best = {"time": 3, "value": 9}
+create_node("AnimationPlayer", properties={"animations": {"fade": fade}, "metadata/best": best})
 save_scene()
 write_file("res://read/hut.gd", "extends Node2D  # tapir")
 write_file("res://read/notes.txt", "one\\na tapir")
@@ -65,15 +68,16 @@ open_scene("res://level.tscn")
         "## res://read/hut.tscn",
         ". (Node2D) named Hut",
         'A (CollisionShape2D) {position:[1,2.5],shape:{type:"CircleShape2D",resource_id:"ring",radius:3}} '
-        "in groups walls ready -> B:hide",
+        "in groups walls ready -> B:set_visible {binds:[false]}",
         'B (CollisionShape2D) {position:[1,2.5],shape:{resource_id:"ring"}}',
     ]
-    assert in_a_tab.endswith("[39,0],...60 more]}")
+    assert "[39,0],...60 more]}\n" in in_a_tab
+    assert "keys:[[0,true]]" in in_a_tab and "{time:3,value:9}" in in_a_tab
     assert "res://read/hut.tscn" not in godot.user("return Array(EditorInterface.get_open_scenes())")
 
     assert "\n. (GradientTexture2D) {" in run("read_project(['tiles.tres'])")
     text = run("read_project(['res://read', 'res://read/hut.gd', 'hat.gd', '*.none', '../x'], 'tapi.')")
-    assert " res://read/hut.tscn: Node2D, 4 nodes\n" in text and "hut.gd\nextends Node2D  # tapir\n" in text
+    assert " res://read/hut.tscn: Node2D, 5 nodes\n" in text and "hut.gd\nextends Node2D  # tapir\n" in text
     assert "There is no file res://hat.gd" in text and "No file matches" in text and "not the path" in text
     assert text.endswith("## Search\nres://read/notes.txt\n 2: a tapir")
     unsaved = run("create_node('Node3D', name='New', properties={'position:y': 2}); read_project()")

@@ -53,10 +53,9 @@ func find_files(name := "", type := "", limit := 200, offset := 0) -> Variant:
 
 
 func get_model_info(path: String) -> Variant:
-	var scene := HyFiles.load_scene(path)
-	var root := scene.instantiate() if scene else null
+	var root := HyFiles.instantiate(HyFiles.load_scene(path), PackedScene.GEN_EDIT_STATE_DISABLED)
 	if root == null:
-		return HyProblem.report("Godot cannot make an instance of %s; see read_log." % path)
+		return null
 	var animations := PackedStringArray()
 	for player: AnimationPlayer in root.find_children("*", "AnimationPlayer"):
 		animations.append_array(player.get_animation_list())

@@ -114,9 +114,9 @@ func get_outline(path: String, most_nodes: int) -> Variant:
 		return null
 	if resource is not PackedScene:
 		return _outline(resource, most_nodes)
-	var root: Node = resource.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
+	var root := HyFiles.instantiate(resource)
 	if root == null:
-		return HyProblem.report("Godot cannot make an instance of %s; see read_log." % file)
+		return null
 	var outline := _outline(root, most_nodes)
 	root.free()
 	return outline

@@ -277,8 +277,7 @@ func _instantiate(path: String) -> Node:
 		return null
 	if not _transaction.edit().may_contain(packed):
 		return HyProblem.report("%s is or contains the open scene, which cannot contain itself." % path)
-	var node := packed.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
-	return node if node else HyProblem.report("Godot cannot make an instance of %s; see read_log." % path)
+	return HyFiles.instantiate(packed)
 
 
 func _movable(path: String, change: String) -> Node:

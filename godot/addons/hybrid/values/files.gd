@@ -92,6 +92,14 @@ static func load_scene(path: String) -> PackedScene:
 	return resource as PackedScene
 
 
+## The root of a new instance. `scene` may be what `load_scene` gave when it failed.
+static func instantiate(scene: PackedScene, state := PackedScene.GEN_EDIT_STATE_INSTANCE) -> Node:
+	var root := scene.instantiate(state) if scene else null
+	if scene and root == null:
+		HyProblem.report("Godot cannot make an instance of %s; see read_log." % scene.resource_path)
+	return root
+
+
 ## The type of each file that the FileSystem dock shows, by path.
 static func all(folder := EditorInterface.get_resource_filesystem().get_filesystem()) -> Dictionary:
 	var types := {}

@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from hybrid.catalog.context import RunContext
@@ -29,10 +29,13 @@ class Reading:
         self._link, self._context = link, context
         self._whole: set[str] = set()
         """The files whose every line is in the answer."""
+        self._listed: set[str] = set()
+        """What a pattern has found, which is no folder."""
+        self._map_of = cache(lambda folder: self._call("get_project_map", folder=folder))
 
     def read(self, wanted: Sequence[str], pattern: str) -> str:
         if not wanted:
-            state = self._call("get_project_map")
+            state = self._map_of("res://")
             wanted = ["res://", *filter(None, [state["open_scene"] or state["main_scene"]])]
         paths = list(dict.fromkeys(path for each in wanted for path in self._expanded(each)))
         sections, left_out, room = [], [], _MOST_CHARS
@@ -61,6 +64,7 @@ class Reading:
             return [path]
         glob = path.removeprefix("res://")
         found: list[str] = self._call("list_readable_files", name=glob if "/" not in glob else path)
+        self._listed.update(found)
         return found or [path]
 
     def _text(self, path: str) -> str:
@@ -68,8 +72,8 @@ class Reading:
         try:
             if "*" in path or "?" in path:
                 return "No file matches."
-            if path.endswith("/") or self._call("is_folder", path=path):
-                return "\n".join(_map(self._call("get_project_map", folder=path)))
+            if path.endswith("/") or (path not in self._listed and self._call("is_folder", path=path)):
+                return "\n".join(_map(self._map_of(path)))
             if path.endswith(_OUTLINED):
                 return self._outline(path)
             return self._file(path)
@@ -129,15 +133,18 @@ def _line(node: dict[str, Any], shown: set[str]) -> str:
         parts.append(_short(values, shown))
     if node["groups"]:
         parts.append(f"in groups {', '.join(node['groups'])}")
-    parts += ["{signal_name} -> {target}:{method}".format_map(each) for each in node["connections"]]
+    for options in node["connections"]:
+        parts.append(f"{options.pop('signal_name')} -> {options.pop('target')}:{options.pop('method')}")
+        if options:
+            parts.append(_short(options, shown))
     return " ".join(parts)
 
 
 def _short(value: Any, shown: set[str]) -> str:
     """Like JSON, with bare keys. What is long is cut, and a resource that was `shown` is only named."""
-    if isinstance(value, dict) and value.keys() == {"time", "value"}:
-        value = [value["time"], value["value"]]
     if isinstance(value, dict):
+        if "path" in value and isinstance(keys := value.get("keys"), list):  # an animation's track
+            value = value | {"keys": [_as_pair(key) for key in keys]}
         if isinstance(name := value.get(_ID), str):
             value = {_ID: name} if name in shown else value
             shown.add(name)
@@ -155,3 +162,7 @@ def _short(value: Any, shown: set[str]) -> str:
         if len(value) > _LONGEST_TEXT:
             return f"{_json(value[:_LONGEST_TEXT])}...{len(value) - _LONGEST_TEXT} more"
     return _json(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _as_pair(key: Any) -> Any:
+    return [key["time"], key["value"]] if isinstance(key, dict) and key.keys() == {"time", "value"} else key
