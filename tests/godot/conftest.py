@@ -9,6 +9,11 @@ from tests.godot.editors import GodotEditor, files_of, find_godot, make_project,
 from tests.support import ROOT, require
 
 KIT = ROOT.parent / "shared" / "data" / "platformer-kit"
+HARMLESS = (
+    "Cannot change to 'res://",  # a scan meets a folder that a test has removed
+    "_set_main_scene_state",  # a tab closed in the frame in which it came to the front
+)
+"""What Godot logs only now and then, depending on timing and on what reuses its memory."""
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +44,7 @@ def godot(_lasting_editor):
     editor.expected_errors = []
     start = len(editor.log)
     yield editor
-    expected = [*editor.expected_errors, "Cannot change to 'res://"]  # a folder that a test has removed
+    expected = [*editor.expected_errors, *HARMLESS]
     errors = [line for line in editor.log[start:].splitlines() if "ERROR" in line]
     unexpected = [line for line in errors if not any(part in line for part in expected)]
     assert not unexpected, "\n".join(unexpected[:10])

@@ -154,3 +154,21 @@ def test_godot_does_not_ask_about_files_that_a_script_wrote(godot, before, execu
     """)
         == []
     )
+
+
+@pytest.mark.parametrize("in_front", [True, False])
+@pytest.mark.parametrize("map_path", [".", "Map"])
+def test_the_grid_map_panel_lets_go_of_a_map_that_is_built_anew(godot, before, run, map_path, in_front):
+    """Godot would crash at the next map that the user selects."""
+    root_type = "GridMap" if map_path == "." else "Node3D"
+    run(f"create_scene('grid.tscn', '{root_type}'); create_node('GridMap', name='Map'); save_scene()")
+    run("create_node(scene='crate.tscn', name='Crate')")
+    select = f'EditorInterface.edit_node(root.get_node("{map_path}"))\nawait user.get_tree().process_frame\n'
+    panel = 'user.get_tree().root.find_children("*", "GridMapEditorPlugin", true, false)[0]'
+    for turn in range(2):
+        assert godot.user(f'{select}return {panel}.get_current_grid_map() == root.get_node("{map_path}")')
+        if not in_front:
+            godot.user('EditorInterface.open_scene_from_path("res://level.tscn")')
+        with (godot.project / "crate.tscn").open("a") as scene:
+            scene.write(f'\n[node name="Later{turn}" type="Node" parent="."]\n')
+        assert run(f"open_scene('grid.tscn'); get_node('Crate/Later{turn}').type") == "Node"

@@ -13,6 +13,8 @@ const HyFiles := preload("../values/files.gd")
 const HyProblem := preload("../problem.gd")
 const HyResources := preload("resources.gd")
 
+const GRID_PANEL := "GridMapEditorPlugin"
+
 ## The hash that each open scene's file had when the editor read or wrote it.
 static var seen: Dictionary[String, String] = {}
 ## The scenes with an instance that was made from an older file.
@@ -201,9 +203,11 @@ static func _act(action: Callable) -> void:
 
 ## The GridMap panel keeps its map until another node is edited, and crashes Godot if the map is gone by then.
 static func _release_grid_map() -> void:
-	var root := EditorInterface.get_edited_scene_root()
-	if root and editor_part("GridMapEditorPlugin").call("get_current_grid_map"):
-		EditorInterface.inspect_object(root)
+	if ClassDB.class_exists(GRID_PANEL) and editor_part(GRID_PANEL).call("get_current_grid_map"):
+		var other := Node.new()  # the scene's root may be the map
+		EditorInterface.inspect_object(other)
+		EditorInterface.inspect_object(null)
+		other.free()
 
 
 ## A scene that Godot has built anew has lost its mark, though not its unsaved work.
