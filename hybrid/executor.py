@@ -13,6 +13,7 @@ from hybrid.catalog.tool import Tool
 from hybrid.dispatch.control import CANCELLED
 from hybrid.dispatch.direct import Direct, Work, arguments_json
 from hybrid.dispatch.errors import HostError
+from hybrid.dispatch.inner import InnerScripts
 from hybrid.dispatch.limits import Limits
 from hybrid.dispatch.listener import Listener, Listeners
 from hybrid.dispatch.permissions import Approve, Permissions, Review
@@ -63,6 +64,7 @@ class Executor:
         allowed = (csharp_allow,) if isinstance(csharp_allow, str) else tuple(csharp_allow)
         self._session = Session(registry, limits or Limits(), permissions)
         self._engines = Engines(registry, isolation, allowed)
+        self._inner = InnerScripts(self._engines.lend)
         self._listeners = Listeners(listeners)
 
     @property
@@ -168,7 +170,7 @@ class Executor:
             args_json = to_json(dict(args), inf_nan_mode="null") if args else b""
         except PydanticSerializationError as error:
             raise TypeError(f"args must hold only JSON data: {error}") from error
-        parts = self._session, self._engines[language], self._engines.lend
+        parts = self._session, self._engines[language], self._inner
         return Run(
             *parts, code, language, self.listeners, dry_run=dry_run, resume=resume, args_json=args_json
         )
@@ -178,7 +180,7 @@ class Executor:
 
     def plan_work(self, work: Work, language: str = "json") -> Run:
         """A run in which a function takes the script's place."""
-        return Run(self._session, Direct(work), self._engines.lend, "", language, self.listeners)
+        return Run(self._session, Direct(work), self._inner, "", language, self.listeners)
 
     def sibling(self) -> "Executor":
         """An executor with the same tools, rules and listeners, but its own variables and `state`."""

@@ -6,17 +6,14 @@ clock, so it can give an answer even if a tool hangs, and serves the main thread
 
 import contextvars
 import functools
-import json
 import queue
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import replace
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
-from pydantic_core import to_json
-
-from hybrid.catalog.errors import DeniedError, ToolError
+from hybrid.catalog.errors import ToolError
 from hybrid.catalog.image import Image
 from hybrid.catalog.source import Source
 from hybrid.catalog.verdict import Verdict
@@ -37,13 +34,8 @@ from hybrid.dispatch.transactions import Member, Transactions, members_of, origi
 from hybrid.dispatch.unwrapping import is_swallowed_by_comment, unwrapped_forms
 from hybrid.dispatch.watch import watch
 
-T = TypeVar("T")
-
-MOST_DEPTH = 8
-
 current_run: contextvars.ContextVar["Run | None"] = contextvars.ContextVar("current_run", default=None)
 """Only so that `executor.call` can tell that it was called from inside a tool."""
-_depth = contextvars.ContextVar("depth", default=0)
 
 
 class Runner(Protocol):
@@ -60,8 +52,12 @@ class Runner(Protocol):
         """Put the variables back as they were before the last run."""
 
 
-Lend = Callable[[str], AbstractContextManager[Runner]]
-"""Lends a runner with no variables for a language, for a script within a run."""
+class Nesting(Protocol):
+    """Runs a script within a run, as `inner.py` does."""
+
+    def run_script(self, parent: "Run", code: str, language: str, args: Mapping[str, Any] | None) -> Any: ...
+
+    def try_script(self, parent: "Run", code: str, language: str, name: str) -> Verdict: ...
 
 
 class Run(Control):
@@ -71,7 +67,7 @@ class Run(Control):
         self,
         session: Session,
         runner: Runner,
-        lend: Lend,
+        nesting: Nesting,
         code: str,
         language: str,
         listeners: Listeners,
@@ -84,7 +80,7 @@ class Run(Control):
         self.dry_run, self.resume = dry_run, resume
         self.args_json = args_json
         """An object that the script sees as `args`, or empty."""
-        self.session, self._runner, self.lend = session, runner, lend
+        self.session, self._runner, self.nesting = session, runner, nesting
         self._calling = Calling(self, session.shared)
         self.transactions = Transactions(self._members(), self, self._calling.hook)
         self._approval = Approval(self, session, self._calling, self.transactions)
@@ -353,117 +349,7 @@ class Run(Control):
         raise ToolError(f"its changes were made in {origin.place or origin.name}, which is not open here")
 
     def run_script(self, code: str, language: str = "python", args: Mapping[str, Any] | None = None) -> Any:
-        if _depth.get() >= MOST_DEPTH:
-            self.exceed(f"Scripts called one another more than {MOST_DEPTH} levels deep.")
-        with self.lend(language) as runner:
-            child = _Child(self, runner, code, language, to_json(dict(args or {})))
-            outcome = self._with_child(child, child.execute_for_parent)
-        failure = child.finish() or outcome.failure
-        if failure and failure.kind in ("limit", "cancelled", "host"):
-            self.stop(replace(failure, line=None, trace=()))
-        if self.stopped:
-            raise Stopped
-        if failure:
-            place = f"At its line {failure.line}: " if failure.line else ""
-            raise (DeniedError if failure.kind == "denied" else ToolError)(place + failure.message)
-        return json.loads(outcome.value_json) if outcome.value_json else None
+        return self.nesting.run_script(self, code, language, args)
 
     def try_script(self, code: str, language: str = "python", name: str = "") -> Verdict:
-        with self.lend(language) as runner, self.clock_paused():
-            trial = _Trial(self, runner, code, language)
-            result = self._with_child(trial, trial.perform)
-        if trial.overdue or not trial.is_taken_back:
-            self.abort(f"What {name or 'a script within it'} changed could not be taken back.\n{result.text}")
-        if self.stopped:
-            raise Stopped
-        if not result.ok:
-            self.journal.images += result.images
-        return Verdict(name, result.ok, trial.summary(result), result.films[-1] if result.films else None)
-
-    def _with_child(self, child: "Run", work: Callable[[], T]) -> T:
-        """A stop reaches the child, which then ends."""
-        self.children.add(child)
-        try:
-            if self.stopped:
-                raise Stopped
-            return work()
-        finally:
-            self.children.discard(child)
-
-
-class _Inner(Run):
-    """A script within another's run. It has its own variables and `state`."""
-
-    def __init__(self, parent: Run, runner: Runner, code: str, language: str, **options: Any) -> None:
-        self._parent = parent
-        session = Session(parent.registry, parent.limits, parent.session.permissions)
-        super().__init__(session, runner, parent.lend, code, language, Listeners(), **options)
-        self.catalog, self.data, self.asker = parent.catalog, parent.data, parent.asker
-
-
-class _Child(_Inner):
-    """A script that a tool runs, such as a saved script. It shares its caller's journal and limits."""
-
-    def __init__(self, parent: Run, runner: Runner, code: str, language: str, args_json: bytes) -> None:
-        super().__init__(parent, runner, code, language, dry_run=parent.dry_run, args_json=args_json)
-        self.gate, self.journal = parent.gate, parent.journal
-        # Its calls are recorded with the line of the call that led to them.
-        caller = parent.journal.innermost()
-        line, by_tool = (caller.line, not caller.target.delegates) if caller else (None, True)
-        permissions = self.session.permissions
-        self.call = lambda name, raw, _: self.gate.call_within(name, raw, line, permissions, by_tool)
-
-    def _members(self) -> Sequence[Member]:
-        return ()
-
-    def write(self, text: str) -> None:
-        self._parent.write(text)
-
-    def clock_paused(self) -> AbstractContextManager[None]:
-        return self._parent.clock_paused()
-
-    def execute_for_parent(self) -> Outcome:
-        def execute() -> Outcome:
-            _depth.set(_depth.get() + 1)
-            return self._runner.execute(self.code, self)
-
-        try:  # a sandbox takes the thread that it runs on for its own
-            return self._calling.on_another_thread(execute).result()
-        except Stopped:
-            return Outcome()
-        except HostError as error:
-            return Outcome(failure=Failure("host", str(error)))
-
-
-class _Trial(_Inner):
-    """A dry run on top of another run's changes, as a required test is run."""
-
-    def __init__(self, parent: Run, runner: Runner, code: str, language: str) -> None:
-        super().__init__(parent, runner, code, language, dry_run=True)
-
-    def _members(self) -> Sequence[Member]:
-        return self._parent.transactions.savepoints()
-
-    def _exclusively(self) -> AbstractContextManager[None]:
-        return nullcontext()
-
-    def _prepare_sources(self) -> None:
-        """They were prepared for its parent."""
-
-    def _judged(self, outcome: Outcome) -> Outcome:
-        return outcome
-
-    def progress(self, message: str) -> None:
-        super().progress(message)
-        self._parent.progress(message)
-
-    def review_code(self) -> None:
-        with self.clock_paused():
-            self._parent.review_code()
-
-    @property
-    def is_taken_back(self) -> bool:
-        return not self.transactions.count("failed")
-
-    def summary(self, result: RunResult) -> str:
-        return "\n".join([*self._report.output_and_error(result), *result.notes])
+        return self.nesting.try_script(self, code, language, name)
