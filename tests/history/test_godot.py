@@ -46,7 +46,7 @@ def game(tmp_path_factory):
     (folder := tmp_path_factory.mktemp("review") / "game").mkdir()
     project = Project(make_project(folder))
     project.scene.unlink()
-    project.configure('attach = "."\nstall-seconds = 100')
+    project.configure('attach = "."\nstall-seconds = 100\ntests = ".hybrid-tests"')
     project.godot = GodotEditor(folder, display=True).start()
     for scene in ("crate", "level") * 2:  # the second save adds the ids that the first gave
         project.godot.user(f'EditorInterface.open_scene_from_path("res://{scene}.tscn")')
@@ -107,6 +107,25 @@ def test_after_a_refusal_the_page_says_that_what_the_user_saved_meanwhile_is_sti
             "file keeps those changes"
         )
         assert '"Grid"' in game.godot.saved()
+
+
+def test_the_page_shows_the_film_of_a_play_and_saves_the_play_as_a_test(game, page):
+    played = game.run("""
+create_node("Node3D", name="Marker")
+start_game("res://crate.tscn", window=True)
+record_game(width=160)
+assert step_game(8).frame == 8
+""")
+    assert played.exit_code == 0, played.output
+    with game.reviewing() as link:
+        page.goto(link)
+        expect(page.get_by_alt_text("A film of the game")).to_have_js_property("naturalWidth", 160)
+        button(page, "Save as a test").click()
+        page.get_by_label("Name").fill("steps")
+        button(page.get_by_role("dialog"), "Save").click()
+        expect(page.locator("#toast")).to_contain_text("test_steps.py", timeout=120_000)
+    saved = (game.folder / ".hybrid-tests" / "test_steps.py").read_text("utf-8")
+    assert "step_game(8)" in saved and "Marker" not in saved
 
 
 def test_a_second_agent_waits_in_sight_and_a_dead_editor_withdraws_its_question(game, page):
