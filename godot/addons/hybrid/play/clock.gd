@@ -5,6 +5,7 @@ extends RefCounted
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
 signal frame_ended
+signal stopped
 
 const HyLink := preload("link.gd")
 const HyOutput := preload("output.gd")
@@ -17,6 +18,7 @@ var _tree: SceneTree
 var _link: HyLink
 var _output: HyOutput
 var _has_pointer := DisplayServer.has_feature(DisplayServer.FEATURE_MOUSE)
+var _last_frame := 0
 var _started_usec := 0
 var _timed_frames := 0
 var _total_usec := 0
@@ -32,13 +34,9 @@ func _init(tree: SceneTree, link: HyLink, output: HyOutput) -> void:
 
 ## Returns false if an error of the game's ended it early.
 func advance(frames: int) -> bool:
-	var last := frame + frames
-	while frame < last and not _output.errors:
-		_started_usec = Time.get_ticks_usec()
-		_link.frame = frame + 1
-		# A call that a timer defers comes after the frame's processing, change of scene, tweens and deletions.
-		_tree.create_timer(0).timeout.connect(_end_frame, CONNECT_DEFERRED)
-		await frame_ended
+	_last_frame = frame + frames
+	if _begin_frame():
+		await stopped
 	return _output.errors.is_empty()
 
 
@@ -64,6 +62,17 @@ func take_stats() -> Dictionary:
 	return stats
 
 
+func _begin_frame() -> bool:
+	var next := Engine.get_physics_frames() + 1
+	if next > _last_frame or _output.errors:
+		return false
+	_started_usec = Time.get_ticks_usec()
+	_link.frame = next
+	# A call that a timer defers comes after the frame's processing, change of scene, tweens and deletions.
+	_tree.create_timer(0).timeout.connect(_end_frame, CONNECT_DEFERRED)
+	return true
+
+
 func _end_frame() -> void:
 	var spent := Time.get_ticks_usec() - _started_usec
 	_timed_frames += 1
@@ -73,3 +82,5 @@ func _end_frame() -> void:
 		_worst_frame = frame
 	release_pointer()
 	frame_ended.emit()
+	if not _begin_frame():
+		stopped.emit()
