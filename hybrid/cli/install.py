@@ -28,5 +28,5 @@ def install(
     except (OSError, ValueError) as error:
         refuse(error)
     done = f"Changed {len(plan.changes)} files" if plan.changes else "Everything was up to date"
-    typer.echo(f"{done} in {project_dir}.")
+    typer.echo(f"{done} in {project_dir.expanduser().resolve()}.")
     typer.echo("\n".join(plan.notes) or _NEXT_STEPS[engine].format(project=project_dir))
