@@ -63,11 +63,11 @@ static func errors_of(code: Resource) -> PackedStringArray:
 
 ## Those of `problems` that are not among the `known`, wherever they have moved within their file.
 static func beyond(problems: PackedStringArray, known: PackedStringArray) -> PackedStringArray:
-	var left := Array(known).map(func(problem: String) -> String: return _line.sub(problem, ""))
+	var left := Array(known).map(func(problem: String) -> String: return _line.sub(problem, "", true))
 	var new := PackedStringArray()
 	for problem: String in problems:
-		if _line.sub(problem, "") in left:
-			left.erase(_line.sub(problem, ""))
+		if _line.sub(problem, "", true) in left:
+			left.erase(_line.sub(problem, "", true))
 		else:
 			new.append(problem)
 	return new

@@ -5,6 +5,7 @@ extends RefCounted
 @warning_ignore_start("inferred_declaration", "return_value_discarded", "unsafe_call_argument")
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
+const HyScriptPaths := preload("script_paths.gd")
 const HyTabs := preload("tabs.gd")
 
 ## The id of the button that the Scene dock puts beside a node with warnings.
@@ -17,9 +18,7 @@ static func of_scene(scene: PackedScene, path: String) -> PackedStringArray:
 	var root := scene.instantiate() if scene.can_instantiate() else null
 	if root == null:
 		return ["%s: Godot cannot make an instance of it." % path]
-	var found := of_nodes(
-		root, [root] + root.find_children("*").filter(func(node: Node) -> bool: return node.owner == root)
-	)
+	var found := of_nodes(root, _own_nodes(root))
 	# An instance has no trace of a connection or a reference whose node is missing.
 	var state := scene.get_state()
 	for index: int in state.get_connection_count():
@@ -33,9 +32,27 @@ static func of_scene(scene: PackedScene, path: String) -> PackedStringArray:
 			var name := state.get_node_property_name(index, number)
 			if node.get(name) == null:
 				_check_path(root, node, name, state.get_node_property_value(index, number), found)
-	var problems := lines(root, found, path)
+	# A script's file may be ahead of the scene's, and name a node that only the tab has yet.
+	var tab := HyTabs.root_of(path)
+	var scripted := tab if tab and HyTabs.is_unsaved(tab) else root
+	var problems := lines(root, found, path) + lines(scripted, of_scripts(scripted), path)
 	root.free()
 	return problems
+
+
+## Finds the paths in the scripts of a scene's nodes that lead nowhere.
+static func of_scripts(root: Node) -> Array[Array]:
+	var found: Array[Array] = []
+	var named: Dictionary[Script, Dictionary] = {}
+	for node: Node in _own_nodes(root):
+		var script: Script = node.get_script()
+		if script and script not in named:
+			named[script] = HyScriptPaths.of(script)
+		var is_instance := node != root and node.scene_file_path != ""  # its own scene answers for the rest
+		for path: String in named[script] if script else {}:
+			if (path.begins_with("..") or not is_instance) and _is_dead(root, node, path):
+				found.append([node, "%s: '%s' leads to no node." % [named[script][path], path]])
+	return found
 
 
 ## Each finding is a node and a sentence.
@@ -102,6 +119,10 @@ static func warnings() -> Array[Array]:
 				)
 			item = item.get_next_in_tree()
 	return found
+
+
+static func _own_nodes(root: Node) -> Array:
+	return [root] + root.find_children("*").filter(func(node: Node) -> bool: return node.owner == root)
 
 
 static func _check_path(root: Node, node: Node, name: String, value: Variant, found: Array[Array]) -> void:

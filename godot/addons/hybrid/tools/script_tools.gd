@@ -40,9 +40,8 @@ func check_project() -> PackedStringArray:
 		HyProblem.progress("Checking " + path)
 		var root := HyTabs.root_of(path) if path.get_extension() in HyFiles.SCENES else null
 		if root and HyTabs.is_unsaved(root):
-			problems.append_array(
-				HyNodeChecks.lines(root, HyNodeChecks.of_nodes(root, HyNodes.listed(root, root)), path)
-			)
+			var found := HyNodeChecks.of_nodes(root, HyNodes.listed(root, root))
+			problems.append_array(HyNodeChecks.lines(root, found + HyNodeChecks.of_scripts(root), path))
 		elif HyFiles.is_readable(path):
 			problems.append_array(HyChecks.of_file(path))
 		if HyProblem.stopped():
@@ -137,7 +136,7 @@ func put_files(files: Dictionary) -> void:
 				folder = folder.get_base_dir()
 
 
-## Only the nodes that the steps name are checked, so that a small change to a large scene stays quick.
+## It checks only what the steps can have broken, so that a small change to a large scene stays quick.
 static func _caused_by_steps(change: HySceneChange) -> PackedStringArray:
 	var root := change.edit.root
 	var is_present := func(node: Variant) -> bool:
@@ -145,13 +144,19 @@ static func _caused_by_steps(change: HySceneChange) -> PackedStringArray:
 	var nodes := {}
 	for step: HySteps.HyStep in change.edit.steps:
 		nodes[step.node] = true
-	if change.restructures():
+	var restructures := change.restructures()
+	if restructures:
 		for player: Node in root.find_children("*", "AnimationPlayer"):
 			nodes[player] = true
-	var found := HyNodeChecks.of_nodes(root, nodes.keys().filter(is_present))
+	var has_script := func(node: Node) -> bool: return node.get_script() != null
+	var reads_scripts := restructures or nodes.keys().filter(is_present).any(has_script)
+	var find := func() -> Array[Array]:
+		var of_nodes := HyNodeChecks.of_nodes(root, nodes.keys().filter(is_present))
+		return of_nodes + HyNodeChecks.of_scripts(root) if reads_scripts else of_nodes
+	var found: Array[Array] = find.call()
 	if found:
 		change.edit.play(false)
-		var known := HyNodeChecks.of_nodes(root, nodes.keys().filter(is_present))
+		var known: Array[Array] = find.call()
 		change.edit.play(true)
 		found = found.filter(func(finding: Array) -> bool: return finding not in known)
 	return HyNodeChecks.lines(root, found, change.path)
