@@ -41,7 +41,7 @@ def test_whichever_side_changes_the_copy_becomes_the_project(edits):
         for by_game, path, content in edits:
             put(Path(copy if by_game else project), path, content)
             before = files_of(project)
-            mirror.mirror([project], copy)
+            mirror.Mirror([Path(project)], Path(copy)).update()
             assert files_of(copy) == files_of(project) == before
 
 
@@ -51,7 +51,7 @@ def test_only_what_has_changed_is_copied_again(folders, monkeypatch):
         put(project, name, name[:4].encode())
         os.utime(project / name, (1000, 1000))
     monkeypatch.setattr(mirror, "_COARSEST_TIME_NS", 0)
-    mirror.mirror([project], copy)
+    mirror.Mirror([project], copy).update()
     clock, started = project.parent / "clock", (project / "other").stat().st_ctime_ns
     while clock.touch() or clock.stat().st_ctime_ns <= started:
         pass
@@ -59,27 +59,30 @@ def test_only_what_has_changed_is_copied_again(folders, monkeypatch):
     (project / "other").replace(project / "swapped")
     copied, copyfile = [], shutil.copyfile
     monkeypatch.setattr(shutil, "copyfile", lambda old, new: (copied.append(old.name), copyfile(old, new)))
-    mirror.mirror([project], copy)
+    mirror.Mirror([project], copy).update()
     assert sorted(copied) == ["edited", "saved", "swapped"] and files_of(copy) == files_of(project)
 
 
-def test_what_is_unsaved_replaces_a_linked_file_without_a_write_through_the_link(folders):
+def test_links_and_hidden_folders_are_copied_too_and_a_circle_ends(folders):
     project, unsaved, copy = folders
-    put(project.parent, "shared/level.tscn", b"saved"), put(project.parent, "shared/hero.gd", b"hero")
-    (project / "shared").symlink_to(project.parent / "shared", True)
-    mirror.mirror([project, unsaved], copy)
-    assert (copy / "shared").is_symlink()
-    put(unsaved, "shared/level.tscn", b"unsaved")
-    mirror.mirror([project, unsaved], copy)
-    assert files_of(copy / "shared") == {"level.tscn": b"unsaved", "hero.gd": b"hero"}
-    assert files_of(project / "shared") == {"level.tscn": b"saved", "hero.gd": b"hero"}
+    shared = project.parent / "shared"
+    put(shared, "level.tscn", b"saved"), put(shared, "hero.gd", b"hero"), put(project, ".saves/one", b"one")
+    put(project, ".git/HEAD", b"main"), put(unsaved, "shared/level.tscn", b"unsaved")
+    for place, target in {"shared": shared, "shared/back": project, "up": "..", "dead": "no"}.items():
+        (project / place).symlink_to(target, True)
+    mirror.Mirror([project, unsaved], copy).update()
+    files = {"shared/level.tscn": b"unsaved", "shared/hero.gd": b"hero", ".saves/one": b"one"}
+    assert files_of(copy) == files | {"shared": None, ".saves": None}
+    assert not any(path.is_symlink() or path.name == ".git" for path in copy.rglob("*"))
 
 
-def test_large_assets_and_hidden_folders_are_only_linked(folders):
-    project, _, copy = folders
-    large = b"x" * (mirror.LARGEST_COPIED_ASSET_BYTES + 1)
-    for name in ("sky.png", "sky.png.import", "world.db", ".godot/imported/sky", ".git/HEAD"):
-        put(project, name, large)
-    mirror.mirror([project], copy, [".git"])
-    linked = {path.name: path.is_symlink() for path in copy.iterdir()}
-    assert linked == {"sky.png": True, "sky.png.import": False, "world.db": False, ".godot": True}
+def test_only_imports_and_large_files_are_linked_and_no_write_follows_an_old_link(folders, monkeypatch):
+    project, unsaved, copy = folders
+    monkeypatch.setattr(mirror, "LARGEST_COPIED_BYTES", 5)
+    put(project, "small", b"12345"), put(project, "large", b"123456"), put(project, ".godot/sky", b"1")
+    mirrored = mirror.Mirror([project, unsaved], copy)
+    mirrored.update()
+    assert sorted(path.name for path in copy.iterdir() if path.is_symlink()) == [".godot", "large"]
+    put(unsaved, "large", b"new")
+    mirrored.update()
+    assert [(top / "large").read_bytes() for top in (project, copy)] == [b"123456", b"new"]

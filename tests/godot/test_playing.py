@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from hybrid.dispatch.questions import Answer, Supervision
-from hybrid.sources.attach.godot.playing import process, stage
+from hybrid.sources.attach.godot.playing import mirror, process, stage
 from tests.godot.editors import PATIENCE_SECONDS, GodotEditor, find_godot, wait_until
 from tests.godot.games import GAME_2D, files_of, make_game
 from tests.support import require
@@ -333,6 +333,25 @@ func save() -> Array:
         assert files_of(godot.project) == before
     finally:
         shutil.rmtree(data)
+
+
+def test_a_write_to_a_file_that_is_too_large_to_copy_is_named(godot, executor):
+    with (large := godot.project / "large.bin").open("wb") as file:
+        file.truncate(mirror.LARGEST_COPIED_BYTES + 1)
+    code = 'extends Node\nfunc _ready():\n\tFileAccess.open("res://large.bin", FileAccess.WRITE)\n'
+    try:
+        assert "large.bin" not in executor.run(LEVEL).text
+        result = executor.run(
+            f'write_file("a.gd", {code!r}); set_autoload("A", "a.gd")\n{LEVEL}', dry_run=True
+        )
+        assert "res://large.bin changed while the game ran" in result.text
+    finally:
+        large.unlink()
+
+
+def test_a_main_scene_that_is_not_there_is_named(executor):
+    code = 'set_project_settings({"application/run/main_scene": "uid://c50snxy83byec"}); start_game()'
+    assert "No file of the project has the id uid://c50snxy83byec" in executor.run(code).text
 
 
 def test_it_is_refused_if_the_settings_keep_user_where_it_is(godot, fails):

@@ -55,7 +55,7 @@ func _scene_file(scene: String) -> String:
 		var example := ", such as %s" % root.scene_file_path if root and root.scene_file_path else ""
 		HyProblem.report("The project has no main scene, so give a scene%s." % example)
 		return ""
-	var file := HyFiles.existing(ResourceUID.ensure_path(scene if scene else main))
+	var file := HyFiles.existing(scene if scene else main)
 	if file and file.get_extension() not in ResourceLoader.get_recognized_extensions_for_type("PackedScene"):
 		HyProblem.report("%s is not a scene." % file)
 	return "" if HyProblem.text else file

@@ -23,7 +23,10 @@ static var _hidden := RegEx.create_from_string(r"^\.|\.$|^[^.]{1,6}~\d+(\.[^.]{1
 ## hidden, such as the secret in `.hybrid`.
 static func checked(path: String) -> String:
 	var given := path
-	if path.begins_with("uid://") and ResourceUID.has_id(ResourceUID.text_to_id(path)):
+	if path.begins_with("uid://"):
+		if not ResourceUID.has_id(ResourceUID.text_to_id(path)):
+			HyProblem.report("No file of the project has the id %s." % path)
+			return ""
 		given = ResourceUID.get_id_path(ResourceUID.text_to_id(path))
 	var relative := given.trim_prefix("res://").replace("\\", "/").trim_prefix("./")
 	var file := _followed(relative)

@@ -6,42 +6,72 @@ import shutil
 import stat
 import sys
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 LARGEST_COPIED_BYTES = 32 << 20
-LARGEST_COPIED_ASSET_BYTES = 1 << 20
-"""A game reads what Godot has imported from an asset, and seldom opens the asset itself."""
 
+_LEFT_OUT = (".hybrid", ".git", ".hg", ".jj", ".plastic", ".svn", ".venv", "node_modules")
+_IMPORTS = ".godot"
 _COARSEST_TIME_NS = 2 * 10**9  # FAT's
 
 
-def mirror(layers: Sequence[str | Path], target: str | Path, left_out: Collection[str] = ()) -> None:
-    """Make the folder `target` hold what the layers hold, where a later layer hides an earlier one.
+class Mirror:
+    """The folder `target` holds what the layers hold, where a later layer hides an earlier one.
 
-    Only what has changed on either side is copied again. Large files, hidden folders and the project's own
-    links to folders become links. Raises OSError.
+    Files that are too large to copy are linked, and so is the folder of Godot's imports.
     """
-    wanted: dict[str, list[os.DirEntry[str]]] = {}
-    for layer in layers:
-        for name, entry in _entries(layer).items():
-            if name not in left_out:
-                wanted.setdefault(name, []).append(entry)
-    present = _entries(target)
-    for name in present.keys() - wanted.keys():
-        _remove(present[name])
-    for name, entries in wanted.items():
-        source, path, old = entries[-1], os.path.join(target, name), present.get(name)
-        if _is_own_folder(source) and (name[0] != "." or len(entries) > 1):
+
+    def __init__(self, layers: Sequence[Path], target: Path) -> None:
+        self._layers, self._target = [str(layer) for layer in layers], target
+        self._linked: dict[str, os.stat_result] = {}
+
+    def update(self) -> None:
+        """Copy again what has changed on either side. Raises OSError."""
+        self._fill(self._layers, str(self._target), [Path(self._layers[0]).resolve()])
+
+    def written_through(self) -> list[Path]:
+        """The linked files that have changed since they were first linked."""
+        changed = []
+        for path, before in self._linked.items():
+            with contextlib.suppress(OSError):
+                if _last_change(os.stat(path)) != _last_change(before):
+                    changed.append(Path(path))
+        return changed
+
+    def _fill(self, layers: Sequence[str], target: str, entered: Sequence[Path]) -> None:
+        """`entered` has the project, and the places to which links have led on the way here."""
+        wanted: dict[str, list[os.DirEntry[str]]] = {}
+        for layer in layers:
+            for name, entry in _entries(layer).items():
+                if name not in _LEFT_OUT and (entry.is_file() or entry.is_dir()):
+                    wanted.setdefault(name, []).append(entry)
+        present = _entries(target)
+        for name in present.keys() - wanted.keys():
+            _remove(present[name])
+        for name, entries in wanted.items():
+            source, path, old = entries[-1], os.path.join(target, name), present.get(name)
+            if not source.is_dir() or name == _IMPORTS:
+                self._place(source, path, old)
+                continue
+            beyond = [Path(entry).resolve() for entry in entries if _link_of(entry)]
+            if any(earlier.is_relative_to(place) for place in beyond for earlier in entered):
+                _remove(old)  # the link leads in a circle
+                continue
             if not (old and _is_own_folder(old)):
                 _remove(old)
                 os.mkdir(path)
-            mirror([entry.path for entry in entries if entry.is_dir()], path)
-        elif not (old and _is_copy(old, source)):
-            is_small = source.is_file() and source.stat().st_size <= _largest_copied(name, wanted)
-            if is_small or not old or _link_of(old) != source.path:
-                _remove(old)
-                (_copy if is_small else link)(Path(source), Path(path))
+            self._fill([entry.path for entry in entries if entry.is_dir()], path, [*entered, *beyond])
+
+    def _place(self, source: os.DirEntry[str], path: str, old: os.DirEntry[str] | None) -> None:
+        if old and _is_copy(old, source):
+            return
+        is_small = source.is_file() and source.stat().st_size <= LARGEST_COPIED_BYTES
+        if source.is_file() and not is_small:
+            self._linked.setdefault(source.path, source.stat())
+        if is_small or not old or _link_of(old) != source.path:
+            _remove(old)
+            (_copy if is_small else link)(Path(source), Path(path))
 
 
 def link(source: Path, target: Path) -> None:
@@ -58,14 +88,10 @@ def link(source: Path, target: Path) -> None:
             raise
 
 
-def _entries(folder: str | Path) -> dict[str, os.DirEntry[str]]:
+def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
     with contextlib.suppress(FileNotFoundError, PermissionError), os.scandir(folder) as listing:
         return {entry.name: entry for entry in listing}
     return {}  # the game could not read it either
-
-
-def _largest_copied(name: str, neighbours: Collection[str]) -> int:
-    return LARGEST_COPIED_ASSET_BYTES if f"{name}.import" in neighbours else LARGEST_COPIED_BYTES
 
 
 def _copy(source: Path, target: Path) -> None:

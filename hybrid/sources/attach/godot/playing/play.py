@@ -113,11 +113,16 @@ class Play:
         finally:
             if self._game:
                 self._game.close()
+            for file in self._stage.overwritten():
+                self._context.note(
+                    f"{file} changed while the game ran. It is too large for the game to get a copy, "
+                    "so the game may have written to it, and no rollback takes that back."
+                )
             self._stage.remove()
 
     def _exchange(self, request: bytes) -> bytes:
         assert self._game
-        self._context.review_code()  # a game can load a newer script through a link
+        self._context.review_code()  # a running game can load a scene that was imported since
         if self._recording and self.frame < self._recording.last:
             with self._context.clock_paused():
                 return self._game.exchange(request, slow=True)

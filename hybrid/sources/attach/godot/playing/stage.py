@@ -29,7 +29,6 @@ _HOME = "hybrid-play"
 _SPARE = "copy."
 _SPARE_SECONDS = 7 * 24 * 3600
 _OVERRIDES = "override.cfg"
-_LEFT_OUT = (".hybrid", ".git")
 _MAIN = f"res://{PLUGIN_FOLDER.as_posix()}/play/main.gd"
 _SETTINGS = {
     "application/config/use_custom_user_dir": True,
@@ -70,6 +69,7 @@ class Stage:
         self._project, self._unsaved = link.project.absolute(), Path(editor["folder"])
         self.folder = self._unsaved.parent
         self._copy = self.folder / "project"
+        self._mirror = mirror.Mirror([self._project, self._unsaved], self._copy)
         self._spare = self.folder.with_name(_SPARE + hashlib.sha256(bytes(self._project)).hexdigest()[:16])
         self._title: str = editor["title"]
         self._window_options: list[str] = editor["window_options"]
@@ -105,7 +105,7 @@ class Stage:
         text = "".join(f"\n[{section}]\n{key}={value}\n" for section, key, value in parts)
         for name, original in self._settings.items():
             (self._unsaved / name).write_bytes(original + text.encode())
-        mirror.mirror([self._project, self._unsaved], self._copy, _LEFT_OUT)
+        self._mirror.update()
         if window:  # compiling the shaders again would add seconds to each start
             (cache := self.folder.parent / "shader_cache").mkdir(exist_ok=True)
             (self.folder / user).mkdir()
@@ -114,6 +114,11 @@ class Stage:
         options = ["--fixed-fps", str(self.rate), "--audio-driver", "Dummy", "--script", _MAIN]
         command = [*self._program, "--path", str(self._copy), *display, *options]
         return Launch(command, self._environment, f"{self._name}/{user}")
+
+    def overwritten(self) -> list[str]:
+        """The project's files that have changed during the play, of those that the game can reach."""
+        files = (file for file in self._mirror.written_through() if file.is_relative_to(self._project))
+        return [f"res://{file.relative_to(self._project).as_posix()}" for file in files]
 
     def remove(self) -> None:
         with contextlib.suppress(OSError):
