@@ -47,6 +47,7 @@ func take_back(files: HyWrites) -> void:
 		shown = change.first_path if shown == change.path and change.first_path else shown
 		change.rename(change.first_path, change.first_seen)
 	await files.settle()
+	files.journal.take_back(first_write)  # importing the old assets again has logged their options
 	for change: HySceneChange in changes:
 		if change.first_path not in opened:
 			await change.put_back_tab(change in replaced)
