@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.godot.editors import changed_files
+from tests.godot.editors import changed_files, wait_until
 from tests.godot.test_files import SVG, refusal
 
 MATERIAL = '[gd_resource type="StandardMaterial3D" format=3]\n\n[resource]\n'
@@ -172,3 +172,20 @@ def test_the_grid_map_panel_lets_go_of_a_map_that_is_built_anew(godot, before, r
         with (godot.project / "crate.tscn").open("a") as scene:
             scene.write(f'\n[node name="Later{turn}" type="Node" parent="."]\n')
         assert run(f"open_scene('grid.tscn'); get_node('Crate/Later{turn}').type") == "Node"
+
+
+def test_a_scene_whose_file_was_gone_for_a_while_holds_no_unsaved_work(godot, before, attach):
+    """As after a visit to another branch. Godot marks such a tab."""
+    executor, level = attach(godot, source={"autosave": True}), godot.project / "level.tscn"
+    level.unlink()
+    assert "has deleted" in executor.run("create_node('Node')").text
+    wait_until(lambda: godot.user("return user.is_unsaved()"), "the mark")
+    level.write_bytes(before["level.tscn"])
+    assert executor.run("create_node('Node', name='Kept')").ok and '"Kept"' in level.read_text()
+
+    level.unlink()
+    executor.run("get_editor_state()")
+    godot.user('user.edit(root.get_node("Floor"), "visible", false)')
+    level.write_bytes(before["level.tscn"])
+    assert "holds unsaved changes" in executor.run("create_node('Node')").text
+    assert not godot.user('return root.get_node("Floor").visible')

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -177,6 +178,32 @@ def test_dead_paths_signals_and_tracks_and_warnings_are_found(godot, before, exe
         assert part in problems
 
 
+FINDER = """extends Node3D
+@onready var lamp: Node = $Props/Lamp
+var rest := 7 %len("$Quoted")  # $Remarked
+func go() -> Array:
+\treturn [get_node("Floor"), $"Hud/Menu", get_node_or_null("Perhaps"), get_node("Made" + "Up"), $"../Outside"]
+class Inner extends Node:
+\tfunc go() -> Node: return $Own
+"""
+
+
+def test_a_path_in_a_script_that_loses_its_node_is_named(godot, before, executor, run):
+    def problems(code, **options):
+        result = executor.run(code, **options)
+        assert result.ok, result.text
+        return re.findall(r"finder.gd:(\d+): '(.*)' leads to no node", result.text)
+
+    assert (
+        problems(f"write_file('finder.gd', {FINDER!r}); attach_script('.', 'finder.gd'); save_scene()") == []
+    )
+    assert problems("rename_node('Props', 'Things')", dry_run=True) == [("2", "Props/Lamp")]
+    assert problems("delete_nodes(['Floor', 'Hud'])") == [("5", "Floor"), ("5", "Hud/Menu")]
+    assert len([problem for problem in run("check_project()") if "finder.gd:5" in problem]) == 2
+    more = "edit_file('finder.gd', 'var rest', '@onready var both := [$New, %Typo]\\nvar rest')\n"
+    assert problems(more + "create_node('Node', name='New')") == [("3", "%Typo")]
+
+
 def test_a_move_keeps_references_whole_and_can_be_taken_back(godot, before, executor, run):
     run(f"""
 write_file('art/dot.svg', {SVG.format(8)!r})
@@ -209,6 +236,7 @@ def test_a_deleted_picture_comes_back_with_its_import(godot, before, executor, r
         assert executor.run(f"{code}; find_files(); 1 / 0").rolled_back
         assert changed_files(godot.project, made) == []
         assert godot.user('return load("res://dot.svg").get_width()') == 8
+        assert not list((godot.project / ".hybrid" / "journal").iterdir()), "or a crash would be reported"
 
 
 def test_settings_are_checked_and_change_only_their_own_lines(godot, before, executor, run):
@@ -291,6 +319,7 @@ def test_an_open_scene_follows_its_text_and_its_name(godot, before, executor, ru
         edit,
         "create_node('Node'); save_scene('other.tscn')\n",
         "delete_file('level.tscn'); find_files()\n",
+        "move_file('level.tscn', 'new/folder/level.tscn')\n",
     ):
         assert executor.run(code + "1 / 0").error.line == 2
         assert changed_files(godot.project, before) == []
@@ -298,6 +327,8 @@ def test_an_open_scene_follows_its_text_and_its_name(godot, before, executor, ru
         assert not godot.user("return user.is_unsaved()")
         godot.assert_saves_as(godot.baseline)
     assert "save_scene first" in refusal(executor, "create_node('Node')\n" + edit)
+    for old, new in (("level.tscn", "another/level.tscn"), ("another/level.tscn", "level.tscn")):
+        assert run(f"move_file('{old}', '{new}'); get_editor_state().open_scenes") == [f"res://{new}"]
 
 
 def test_autosave_spares_a_scene_with_the_users_unsaved_work(godot, before, attach, run):

@@ -3,7 +3,9 @@
 import contextlib
 import json
 import shlex
+import shutil
 import socket
+import subprocess
 import sys
 import threading
 
@@ -12,7 +14,7 @@ import pytest
 from hybrid import AttachedEditor, Executor, Registry
 from hybrid.changes.journal import recover
 from hybrid.sources.attach.godot.launcher import load_error
-from tests.godot.editors import changed_files, find_godot, make_project
+from tests.godot.editors import GodotEditor, changed_files, find_godot, make_project
 from tests.support import require
 
 
@@ -111,3 +113,29 @@ def test_a_launch_gives_up_at_a_second_crash_or_a_refusal(tmp_path, unsteady_god
     with pytest.raises(OSError, match=f"Godot ended with status {status}\nlast words"):
         AttachedEditor(make_project(tmp_path / "game"), launch=True)
     assert starts.read_text().count("\n") == tries
+
+
+@pytest.mark.parametrize("has_window", [True, False])
+def test_a_launched_godot_never_drops_unsaved_work_in_silence(tmp_path, monkeypatch, capsys, has_window):
+    require(find_godot() and shutil.which("Xvfb"), "Godot with Xvfb")
+    project = make_project(tmp_path)
+    with contextlib.ExitStack() as stack:
+        monkeypatch.delenv("DISPLAY", raising=False)
+        if has_window:
+            screen = subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE)
+            stack.enter_context(screen), stack.callback(screen.terminate)
+            monkeypatch.setenv("DISPLAY", f":{int(screen.stdout.readline())}")
+        source = AttachedEditor(project, launch=True)
+        editor = GodotEditor(project)
+        editor.process = source._link.finder._launcher._process
+        stack.callback(editor.kill)
+        editor.user('EditorInterface.open_scene_from_path("res://level.tscn")')
+        editor.user('user.edit(root.get_node("Floor"), "visible", false)')
+        source.close()
+        said = capsys.readouterr().err
+        if has_window:
+            assert "Godot stays open, since it has unsaved changes to res://level.tscn" in said
+            assert editor.user('return root.get_node("Floor").visible') is False
+        else:
+            assert "the unsaved changes to res://level.tscn are lost" in said
+            assert editor.process.poll() is not None

@@ -14,6 +14,7 @@ const HyLog := preload("log.gd")
 const HyPicture := preload("view/picture.gd")
 const HyProblem := preload("problem.gd")
 const HyRefresh := preload("project/refresh.gd")
+const HySaver := preload("project/saver.gd")
 const HyServer := preload("wire/server.gd")
 const HyStatus := preload("status.gd")
 const HyTabs := preload("project/tabs.gd")
@@ -101,7 +102,6 @@ func close() -> void:
 
 func _serve(request: Dictionary) -> void:
 	HyLog.fault = ""
-	var header := {}
 	var result: Variant = null
 	match request["type"]:
 		"call":
@@ -118,13 +118,14 @@ func _serve(request: Dictionary) -> void:
 		"describe":
 			result = HyDescription.of(request["body"].get_string_from_utf8())
 		"quit":
-			_quit()
+			var unsaved := _unsaved_work()
+			result = {"unsaved": unsaved, "stays": not unsaved.is_empty() and HyPicture.possible()}
+			if not result["stays"]:
+				_quit()
 	if HyLog.fault:
 		HyProblem.text = "Hybrid's plug-in for Godot failed: " + HyLog.fault
 		HyProblem.partly_done = true
-	if _transaction.unsaved and _server.holder == null:
-		header["unsaved"] = _transaction.unsaved
-	_server.answer(result, header)
+	_server.answer(result)
 
 
 ## Rolls back for a client that cannot ask.
@@ -141,11 +142,16 @@ func _is_needless() -> bool:
 		return _unattended and idle > LONGEST_ORPHAN_MSEC
 	var endpoint := FileAccess.get_file_as_string(HyEndpoint.PATH)
 	var is_replaced := endpoint != "" and endpoint != _endpoint  # the user has opened the project
-	if not is_replaced and idle < LONGEST_KEPT_MSEC:
-		return false
-	return (
-		HyBuffers.unsaved().is_empty() and not EditorInterface.get_open_scene_roots().any(HyTabs.is_unsaved)
-	)
+	return (is_replaced or idle >= LONGEST_KEPT_MSEC) and _unsaved_work().is_empty()
+
+
+static func _unsaved_work() -> Array:
+	var paths := HyBuffers.unsaved().keys()
+	for root: Node in EditorInterface.get_open_scene_roots().filter(HyTabs.is_unsaved):
+		paths.append(root.scene_file_path if root.scene_file_path else "a scene with no file")
+	for resource: Resource in HySaver.unsaved_resources():
+		paths.append(resource.resource_path)
+	return paths
 
 
 func _report(summary: String, outcome: String) -> void:

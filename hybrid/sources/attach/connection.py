@@ -7,7 +7,6 @@ import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
 from pathlib import Path
 
 from hybrid.catalog.context import RunContext
@@ -34,8 +33,6 @@ class Connection:
         self.silent_seconds = 0.0
         """Counted in unanswered pings, so that a pause of this process is not blamed on the editor."""
         self.bindings_sent: set[str] = set()
-        self.unsaved: Sequence[str] = ()
-        """The scenes that scripts have changed and nobody has saved, if the editor says so."""
         self.changed_by: RunContext | None = None
         """The latest run to change something. It cannot outlive the connection, even to wait for a review."""
         self._ending: Frame | None = None

@@ -138,6 +138,5 @@ class EditorTransaction(Transaction):
         answer = request.receive()
         self._notes.clear()  # what is said of the end is never crowded out
         self.pass_on_notes(answer)
-        self._used.unsaved = answer.header.get("unsaved", ())
         if answer.type == "error":
             raise HostError(answer.text)

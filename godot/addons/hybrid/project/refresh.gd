@@ -89,6 +89,9 @@ static func scripts_using(path: String) -> Array[String]:
 
 
 func _run(scan: bool) -> void:
+	for root: Node in EditorInterface.get_open_scene_roots():
+		if root.scene_file_path and not FileAccess.file_exists(root.scene_file_path):
+			HyTabs.note_orphan(root)
 	await _scanned()
 	var front := HyTabs.front()
 	var scripts := _affected_scripts()
@@ -274,7 +277,9 @@ func _reload_resources(scripts: Array) -> void:
 func _follow_tabs() -> void:
 	for path: String in _paths:
 		var root := HyTabs.root_of(path)
-		if root == null or HyTabs.seen.get(path) == FileAccess.get_sha256(path):
+		if root == null:
+			continue
+		if HyTabs.seen.get(path) == FileAccess.get_sha256(path) and not HyTabs.is_clean_orphan(root):
 			continue
 		if _is_own and not FileAccess.file_exists(path) and not HyTabs.is_unsaved(root):
 			await HyTabs.close(path)

@@ -24,6 +24,10 @@ static var touched: Dictionary[int, bool] = {}
 ## True while a change to the editor's history is Hybrid's doing, and not the user's.
 static var acting := false
 
+## The roots that had no unsaved work when their file went, each with the version of its history by then.
+## Godot marks their tabs all the same.
+static var orphans: Dictionary[int, int] = {}
+
 static var _roots: Dictionary[String, int] = {}
 static var _parts: Dictionary[String, Node] = {}
 
@@ -75,12 +79,24 @@ static func look() -> void:
 			_roots[path] = root.get_instance_id()
 
 
+## Call this when an open scene's file has gone, before the editor finds that out.
+static func note_orphan(root: Node) -> void:
+	if not is_unsaved(root):
+		orphans[root.get_instance_id()] = _version(root)
+
+
+static func is_clean_orphan(root: Node) -> bool:
+	return root.get_instance_id() in orphans and orphans[root.get_instance_id()] == _version(root)
+
+
 static func is_unsaved(root: Node) -> bool:
 	return root.get_instance_id() in touched or is_marked(root)
 
 
 ## Whether the scene's tab has the mark of unsaved changes. Godot tells that in no other way.
 static func is_marked(root: Node) -> bool:
+	if is_clean_orphan(root):
+		return false
 	var bar: TabBar = editor_part("EditorSceneTabs").find_children("*", "TabBar", true, false)[0]
 	var roots := EditorInterface.get_open_scene_roots()
 	var tabs := range(bar.tab_count).filter(func(tab: int) -> bool: return bar.get_tab_icon(tab) != null)
@@ -240,6 +256,13 @@ static func _replace(packed: PackedScene, is_marked_after: bool) -> bool:
 	_carry_over(root.scene_file_path, old.get_instance_id(), is_marked_after)
 	old.free()
 	return true
+
+
+static func _version(root: Node) -> int:
+	var context := Resource.new()  # a node leads to its scene's history only in the current tab
+	context.set_path_cache(root.scene_file_path + "::hybrid")
+	var manager := EditorInterface.get_editor_undo_redo()
+	return manager.get_history_undo_redo(manager.get_object_history_id(context)).get_version()
 
 
 ## The files of the scenes that a scene is made of.

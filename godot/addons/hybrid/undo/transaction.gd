@@ -23,8 +23,6 @@ const EDITING_GROUPS: PackedStringArray = ["nodes", "properties", "cells"]
 const GONE := "was closed or reloaded while the script was running."
 
 var files: HyWrites
-## The scenes whose files lack what scripts have committed.
-var unsaved := PackedStringArray()
 
 ## The script's own scope, and then one for each savepoint.
 var _scopes: Array[HyScope]
@@ -231,10 +229,7 @@ func commit() -> String:
 	if summary:
 		HyAction.new(kept, files.journal).register(summary)
 	for change: HySceneChange in kept:
-		unsaved.erase(change.path)
 		_without_users_work[change.path] = not _holds_users_work(change)
-		if change.is_unsaved():
-			unsaved.append(change.path)
 		for id: int in change.edit.user.properties:
 			var keys := ", ".join(change.edit.user.properties[id])
 			HyProblem.note("The user changed %s after the script had set it. That was kept." % keys)
@@ -347,9 +342,10 @@ func _on_user_edit() -> void:
 
 
 func _on_scene_saved(path: String) -> void:
+	if HyTabs.root_of(path):
+		HyTabs.orphans.erase(HyTabs.root_of(path).get_instance_id())
 	if _is_saving:
 		return
-	unsaved.erase(path)
 	HyTabs.seen[path] = FileAccess.get_sha256(path)
 	for scope: HyScope in _scopes:
 		for change: HySceneChange in scope.changes:

@@ -90,9 +90,8 @@ func linger() -> Dictionary:
 
 
 ## Ends the request that has started, with its result and all that `HyProblem` has heard.
-func answer(result: Variant, header := {}) -> void:
-	header["id"] = _started["id"]
-	header["type"] = "result"
+func answer(result: Variant) -> void:
+	var header := {"id": _started["id"], "type": "result"}
 	if HyProblem.question:
 		header["type"] = "irreversible"
 		header.merge(HyProblem.question)

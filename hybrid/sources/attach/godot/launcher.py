@@ -1,6 +1,7 @@
 """Starts a Godot editor for a project, and ends it."""
 
 import contextlib
+import json
 import os
 import re
 import subprocess
@@ -13,13 +14,13 @@ import psutil
 
 from hybrid.changes.journal import recover
 from hybrid.csharp.sdk.cache import announce
+from hybrid.dispatch.errors import HostError
 from hybrid.project.folder import private_folder
 from hybrid.sources.attach.connection import Connection
-from hybrid.sources.attach.frames import Frame
 from hybrid.sources.attach.godot.installation import PROJECT_FILE, is_installed
 from hybrid.sources.attach.godot.program import DETACHED, find_program
 from hybrid.sources.attach.handshake import IncompatibleError
-from hybrid.sources.attach.request import POLL_SECONDS
+from hybrid.sources.attach.request import POLL_SECONDS, Request
 
 _KEPT_FILE = Path(".hybrid", "kept")
 _QUIT_SECONDS = 15
@@ -77,13 +78,13 @@ class Launcher:
         self._starting = self._has_crashed = False
 
     def close(self, connection: Connection | None) -> None:
-        """An editor that the user had open is left running."""
+        """An editor that the user had open is left running, and so is a window with unsaved work."""
         process = self._process if self._process and self._process.poll() is None else None
         if not self._keep:
             if connection and not connection.ending:
                 with contextlib.suppress(psutil.Error):
                     if ours := psutil.Process(process.pid) if process else self._kept(connection):
-                        _quit(connection, ours)
+                        process = process if _quit(connection, ours) else None
             if process:
                 process.kill()
                 process.wait()
@@ -156,14 +157,23 @@ def _mark(process: psutil.Process) -> str:
     return f"{process.pid} {process.create_time()}"
 
 
-def _quit(connection: Connection, process: psutil.Process) -> None:
-    for scene in connection.unsaved:
-        announce(f"Godot is ending, and the unsaved changes to {scene} are lost.")
-    connection.send(Frame.of("quit"))
+def _quit(connection: Connection, process: psutil.Process) -> bool:
+    """Returns False if Godot stays, because its window has unsaved work."""
+    with contextlib.suppress(HostError):
+        request = Request(connection, _QUIT_SECONDS)
+        request.send("quit")
+        if (frame := request.receive(_QUIT_SECONDS)).type == "result":
+            answer = json.loads(frame.body)
+            if answer["stays"]:
+                announce(f"Godot stays open, since it has unsaved changes to {', '.join(answer['unsaved'])}.")
+                return False
+            for path in answer["unsaved"]:
+                announce(f"Godot is ending, and the unsaved changes to {path} are lost.")
     deadline = time.monotonic() + _QUIT_SECONDS
     while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
         time.sleep(POLL_SECONDS)
     process.kill()
+    return True
 
 
 def has_display() -> bool:
