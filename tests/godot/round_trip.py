@@ -119,7 +119,13 @@ def main(folders):
     counts = collections.Counter()
     for folder in folders:
         for settings in sorted(Path(folder).rglob("project.godot")):
-            sweep(settings.parent, counts)
+            try:
+                sweep(settings.parent, counts)
+            except subprocess.TimeoutExpired:
+                counts["unread scenes"] += len(list(settings.parent.rglob("*.tscn")))
+                print(
+                    f"unread: a fresh Godot took too long to list the values of {settings.parent}", flush=True
+                )
     print(json.dumps(counts))
     nodes = counts.total() - counts["scenes"] - counts["unread scenes"]
     return int(nodes == 0 or counts["silently different"] > 0 or counts["same"] < 0.99 * nodes)

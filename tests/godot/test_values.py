@@ -149,6 +149,7 @@ REFUSALS = [
     ("Hero", {"script": {"type": "GDScript", "source_code": "@tool"}}, "must be a file"),
     ("Hud", {"script": "res://actor.gd"}, "extends Node3D"),
     ("Floor", {"mesh": {"type": "BoxMash"}}, "Did you mean 'BoxMesh'?"),
+    ("Floor", {"mesh": {"type": "MissingResource"}}, "a class that this Godot lacks"),
     ("Floor", {"mesh": "res://crate.tscn"}, "takes a Mesh, not a PackedScene"),
     ("Floor", {"material_override": {"albedo_color": "red"}}, "StandardMaterial3D"),
     ("Animations", {"assigned_animation": "bob"}, "does not save"),

@@ -112,6 +112,8 @@ static func instantiate(type: String, base: String) -> Object:
 		return HyProblem.report("%s is not a %s." % [type, base])
 	if ClassDB.class_get_api_type(native) in [ClassDB.API_EDITOR, ClassDB.API_EDITOR_EXTENSION]:
 		return HyProblem.report("%s exists only in the editor, so a game could not load it." % type)
+	if native in ["MissingNode", "MissingResource"]:
+		return HyProblem.report("%s stands in for a class that this Godot lacks, and would not load." % type)
 	if ClassDB.is_parent_class(native, "Script"):
 		return HyProblem.report("A script must be a file. Write it with write_file, and give its path.")
 	if not ClassDB.can_instantiate(native) or (script and script.is_abstract()):
