@@ -158,11 +158,16 @@ def _line(entry: Change, with_scene: bool) -> str:
     return f"{entry.scene}: {entry}" if with_scene and entry.scene else str(entry)
 
 
+def _cut(line: str) -> str:
+    """The end of a long path names the node, and what has changed."""
+    half = _LONGEST_LINE // 2
+    return line if len(line) <= _LONGEST_LINE else f"{line[: half - 3]}...{line[-half:]}"
+
+
 def _some(lines: Sequence[str]) -> str:
     counts = Counter(lines).most_common(_MOST_NAMED)
     shown = ", ".join(
-        (line[:_LONGEST_LINE] if line.isprintable() else repr(line[:_LONGEST_LINE]))
-        + f" x{count}" * (count > 1)
+        (_cut(line) if line.isprintable() else repr(_cut(line))) + f" x{count}" * (count > 1)
         for line, count in counts
     )
     rest = len(lines) - sum(count for _, count in counts)

@@ -44,3 +44,8 @@ def test_code_in_a_scene_is_shown_and_no_text_can_pass_for_a_line_or_erase_one()
     entry = Change("added", "A\n- B\x1b[2K", scene=LEVEL)
     lines = listing(Changes(entries=[entry], files=[FileChange(LEVEL, b"", b"evil()\x1b[2K\n", True)]))
     assert lines[1] == r"  + A\n- B\x1b[2K" and lines[-1] == r"  +evil()\x1b[2K"
+
+
+def test_a_long_line_of_the_summary_is_cut_in_the_middle_and_says_so():
+    line = str(Changes(changed=["Start/" + "Middle/" * 20 + "End: size"]))
+    assert line.startswith("1 changed: Start/") and "..." in line and line.endswith("/End: size")
