@@ -189,3 +189,22 @@ def test_a_scene_whose_file_was_gone_for_a_while_holds_no_unsaved_work(godot, be
     level.write_bytes(before["level.tscn"])
     assert "holds unsaved changes" in executor.run("create_node('Node')").text
     assert not godot.user('return root.get_node("Floor").visible')
+
+
+def test_a_resource_whose_file_is_damaged_is_not_saved_over_it(godot, before, executor, run):
+    godot.expected_errors = ["slab.tres"]
+    run("save_resource('slab.tres', {'type': 'BoxMesh'}); set_properties('Floor', {'mesh': 'slab.tres'})")
+    sound = (file := godot.project / "slab.tres").read_bytes()
+    conflicted = sound + b"<<<<<<< HEAD\nsubdivide_width = 1\n=======\nsubdivide_width = 2\n>>>>>>> other\n"
+    file.write_bytes(conflicted)
+    edit = "set_properties('res://slab.tres', {'flip_faces': True})"
+    assert "Godot cannot load that" in refusal(executor, edit) and file.read_bytes() == conflicted
+    file.write_bytes(sound)
+    run(edit)
+
+
+def test_a_class_that_went_just_after_a_script_made_it_is_gone(godot, before, executor, run):
+    run("write_file('brief.gd', 'class_name Brief\\nextends Node')")
+    for name in ("brief.gd", "brief.gd.uid"):
+        (godot.project / name).unlink()
+    assert "There is no class 'Brief'" in refusal(executor, "create_node('Brief')")

@@ -40,8 +40,12 @@ static func catch_up(recovered := PackedStringArray()) -> void:
 	if recovered:
 		HyProblem.note("A script was cut short earlier, so these were put back: %s." % ", ".join(recovered))
 		await follow(recovered)
-	if _behind:
-		await take_in([], false)
+	# A file that came and went between two looks at the disk is in neither.
+	var gone := _agreed.keys().filter(
+		func(path: String) -> bool: return _agreed[path] != "" and not FileAccess.file_exists(path)
+	)
+	if gone or _behind:
+		await take_in(gone, false)
 
 
 ## For the files that other programs have changed. With `scan`, others may have gone.

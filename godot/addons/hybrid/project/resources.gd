@@ -6,9 +6,13 @@ extends RefCounted
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
 const HyDisk := preload("disk.gd")
+const HyProblem := preload("../problem.gd")
 
 ## Every action of Hybrid's in the editor's history starts with this.
 const TITLE := "Hybrid: "
+
+## The files that could not be read again, so that the editor holds an older version.
+static var _unread: Dictionary[String, bool] = {}
 
 
 ## The resources that are saved inside the object's own file.
@@ -62,7 +66,9 @@ static func follow(path: String) -> bool:
 	var loaded := ResourceLoader.get_cached_ref(path)
 	var fresh := read(path)
 	if fresh == null:
+		_unread[path] = true
 		return false
+	_unread.erase(path)
 	# Godot reuses a loaded part of the same name, along with the values that the file no longer gives it.
 	for part: Resource in parts(fresh):
 		_take_path(part, part.resource_path)
@@ -74,6 +80,14 @@ static func follow(path: String) -> bool:
 	elif loaded:
 		_copy(fresh, loaded)
 		mark_saved(loaded)
+	return true
+
+
+## Whether the loaded resource is of the file as it is now. It reports why not.
+static func is_current(path: String) -> bool:
+	if path in _unread and not follow(path):
+		HyProblem.report("%s has changed on disk, and Godot cannot load that. See check_project." % path)
+		return false
 	return true
 
 

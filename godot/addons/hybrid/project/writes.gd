@@ -128,7 +128,7 @@ func may_edit(resource: Resource) -> bool:
 	var path := resource.resource_path
 	if resource in _edited:
 		return true
-	if may_write(path) and _leaves_editor_whole(path, PackedByteArray()):
+	if HyResources.is_current(path) and may_write(path) and _leaves_editor_whole(path, PackedByteArray()):
 		_seen[path] = FileAccess.get_sha256(path)
 		_edited[resource] = false
 	return resource in _edited
@@ -239,7 +239,9 @@ func _leaves_editor_whole(path: String, content: Variant) -> bool:
 	elif path.to_lower() == HySettings.PATH:
 		var values: Variant = HySettings.parsed(HyDisk.text_of(content))
 		var plugin := HyFiles.PLUGIN_FOLDER + "plugin.cfg"
-		if values == null or path != HySettings.PATH:
+		if values == null and HySettings.parsed(FileAccess.get_file_as_string(path)) == null:
+			HyProblem.report("%s is damaged already, perhaps by a merge. Mend its text first." % path)
+		elif values == null or path != HySettings.PATH:
 			HyProblem.report("Godot could not open the project after that change to %s." % path)
 		elif plugin not in str(values.get("editor_plugins/enabled")):
 			HyProblem.report("Scripts cannot turn Hybrid's own plug-in off.")

@@ -6,6 +6,7 @@ extends RefCounted
 @warning_ignore_start("unsafe_cast", "unsafe_method_access", "unsafe_property_access")
 
 const HyProblem := preload("../problem.gd")
+const HyResources := preload("../project/resources.gd")
 
 const PLUGIN_FOLDER := "res://addons/hybrid/"
 const SCENES: PackedStringArray = ["tscn", "scn"]
@@ -78,7 +79,7 @@ static func load_resource(path: String) -> Resource:
 	var holder := path.get_slice("::", 0)
 	var is_there := path.begins_with("res://") and is_readable(holder) and FileAccess.file_exists(holder)
 	if is_there and ResourceLoader.has_cached(path):
-		return ResourceLoader.get_cached_ref(path)
+		return ResourceLoader.get_cached_ref(path) if HyResources.is_current(holder) else null
 	var file := existing(path)
 	if not file:
 		return null
