@@ -206,3 +206,16 @@ def test_a_feature_is_reverted_after_a_restart_and_a_later_node_stays(tmp_path):
     after = files_of(project)
     assert differences(baseline, after["level.tscn"].decode()) == {("added", "Later"): {}}
     assert after | {"level.tscn": b""} == before | {"level.tscn": b""}
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["create_node('Node', name='Kid', parent='Props/Crate/New')", "set_groups(['Props/Crate/New'], ['a'])"],
+)
+def test_work_in_another_scene_that_builds_on_an_added_node_collides(godot, runs, later):
+    added = runs("open_scene('crate.tscn'); create_node('Node3D', name='New'); save_scene()")
+    built = runs(f"open_scene('level.tscn'); {later}; save_scene()")
+    with pytest.raises(HistoryError, match=r"level\.tscn now builds on 'Props/Crate/New'"):
+        runs.revert(added)
+    runs.revert(built), runs.revert(added)
+    assert "New" not in (godot.project / "crate.tscn").read_text()

@@ -26,7 +26,14 @@ static func of_scene(scene: PackedScene, path: String) -> PackedStringArray:
 			if not root.has_node(end):
 				var text := "The signal %s is connected with '%s', which is no node."
 				found.append([root, text % [state.get_connection_signal(index), end]])
+	var names := {}
+	for node: Node in _own_nodes(root):
+		names[node.name] = true
 	for index: int in state.get_node_count():
+		var is_made_here := state.get_node_type(index) != &"" or state.get_node_instance(index) != null
+		if is_made_here and state.get_node_name(index) not in names:
+			var text := "'%s' has lost its parent or its name, since a scene that it builds on has changed."
+			found.append([root, text % str(state.get_node_path(index)).trim_prefix("./")])
 		var node := root.get_node_or_null(state.get_node_path(index))
 		for number: int in state.get_node_property_count(index) if node and node.get_script() else 0:
 			var name := state.get_node_property_name(index, number)

@@ -5,8 +5,17 @@ from collections.abc import Iterable
 
 from hybrid.changes.files import FileChange
 from hybrid.sources.attach.godot.scenes.comparison import FILLED_IN, compare
-from hybrid.sources.attach.godot.scenes.document import EXTERNAL, SUFFIXES, DamagedError, Document, read
+from hybrid.sources.attach.godot.scenes.document import (
+    EXTERNAL,
+    SUFFIXES,
+    DamagedError,
+    Document,
+    join,
+    read,
+    references,
+)
 from hybrid.sources.attach.godot.scenes.lines import merge_lines
+from hybrid.sources.attach.godot.scenes.matching import match
 from hybrid.sources.attach.godot.scenes.merging import Merged, merge
 from hybrid.sources.attach.godot.scenes.present import Present
 from hybrid.sources.attach.godot.scenes.record import SIDECARS, UNTITLED, Record, moves, uid
@@ -35,9 +44,11 @@ class Plan:
                     self._take_back(path)
             except DamagedError as error:
                 self.collisions.append(str(error))
-        self._mend_references(present.changed_since(record.time))
+        later = list(present.changed_since(record.time))
+        self._mend_references(later)
         self.contents = {path: new for path, new in self.contents.items() if new != present.read(path)}
         self._check_needs()
+        self._check_heirs(later)
 
     def _take_back(self, path: str) -> None:
         file, now = self._files.get(path), self._present.read(path)
@@ -159,6 +170,25 @@ class Plan:
                 if self.contents.get(needed, self._present.on_disk(needed)) is None:
                     self.collisions.append(f"{path} would use {needed}, which is no longer there")
 
+    def _check_heirs(self, later: Iterable[str]) -> None:
+        """A scene that inherits or instances another can change that one's nodes, and give them children."""
+        gone: dict[str, list[str]] = {}
+        for path, content in self.contents.items():
+            now, then = _scene(self._present.read(path), path), _scene(content, path)
+            kept = match(now, then) if then.nodes else now.nodes  # a scene that goes is a collision already
+            gone[path] = [name for name, node in now.nodes.items() if node.is_own and name not in kept]
+        for path in dict.fromkeys(later) if any(gone.values()) else ():
+            heir = _scene(self.contents[path] if path in self.contents else self._present.read(path), path)
+            nodes, files = heir.nodes, heir.resources
+            for place, node in nodes.items():
+                for reference in references(node.attributes.get("instance", "")):
+                    lost = [join(place, name) for name in gone.get(files[reference].get("path"), ())]
+                    self.collisions += [
+                        f"{path} now builds on '{name}', which the run added"
+                        for name in sorted(lost)
+                        if any(f"{other}/".startswith(f"{name}/") for other in nodes)
+                    ]
+
 
 def undone(edit: FileChange, scene: Document) -> Merged:
     return merge(read(edit.after, edit.path), read(edit.before, edit.path), scene)
@@ -170,3 +200,11 @@ def _needs(content: bytes | None, path: str) -> set[str]:
     except DamagedError:
         return set()
     return {path for path in paths if path.startswith("res://")}
+
+
+def _scene(content: bytes | None, path: str) -> Document:
+    """Empty for any other file."""
+    try:
+        return read(content if path.endswith(".tscn") else None, path)
+    except DamagedError:
+        return Document()
