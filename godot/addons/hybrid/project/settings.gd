@@ -107,6 +107,13 @@ static func apply() -> Array[String]:
 			_waiting[name] = true
 		ProjectSettings.set_setting(name, value)
 	_applied = values
+	var declared: Array = values.keys().filter(
+		func(name: String) -> bool: return name.begins_with("autoload/")
+	)
+	var places := declared.map(ProjectSettings.get_order)
+	places.sort()
+	for index: int in declared.size():  # a setting that comes back goes to the end, and autoloads start in order
+		ProjectSettings.set_order(declared[index], places[index])
 	if autoloads:
 		_declare_autoloads()
 	_accept_file()
