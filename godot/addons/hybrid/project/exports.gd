@@ -11,11 +11,15 @@ extends RefCounted
 const HyChecks := preload("checks.gd")
 const HyDisk := preload("disk.gd")
 const HyResources := preload("resources.gd")
+const HyTabs := preload("tabs.gd")
 
 ## The values whose variables are gone or have another type now, by their object's instance id.
 static var _lost: Dictionary[int, Dictionary] = {}
+## Each name and value that has differed from its default. A new default that equals one does not own it.
+static var _chosen: Dictionary[int, Dictionary] = {}
 
 var _values: Dictionary[int, Dictionary] = {}
+var _stored: Dictionary[Array, bool] = {}
 
 
 ## Make this before the scripts at `paths` are reloaded, and call `restore` afterwards.
@@ -24,7 +28,7 @@ func _init(paths: Array) -> void:
 		for node: Node in [root] + root.find_children("*", "", true, false):
 			if node.get_script():
 				for object: Object in [node] + HyResources.parts(node):
-					_take(object, paths)
+					_take(object, paths, root)
 
 
 ## Of these values, keeps those whose variables are gone just now, for when they come back.
@@ -62,15 +66,29 @@ func restore() -> void:
 		_lost[id] = values
 
 
-func _take(object: Object, paths: Array) -> void:
+func _take(object: Object, paths: Array, root: Node) -> void:
 	var script: Script = object.get_script()
 	if script == null or script.resource_path not in paths:
 		return
 	var values := {}
+	var chosen: Dictionary = _chosen.get_or_add(object.get_instance_id(), {})
 	for name: String in _exports(object):
-		if not HyDisk.same(object.get(name), script.get_property_default_value(name)):
-			values[name] = object.get(name)
+		var value: Variant = object.get(name)
+		var choice := [name, hash(value)]
+		var is_default := HyDisk.same(value, script.get_property_default_value(name))
+		if not is_default or (choice in chosen and _may_store(root, name)):
+			values[name] = value
+			chosen[choice] = true
 	_values[object.get_instance_id()] = values
+
+
+## A save leaves out a value that is at its default, and from then on the value follows the default.
+func _may_store(root: Node, name: String) -> bool:
+	var has_it := func(path: String) -> bool:
+		return path.get_extension() != "tscn" or "\n%s = " % name in FileAccess.get_file_as_string(path)
+	if [root, name] not in _stored:
+		_stored[[root, name]] = HyTabs.is_unsaved(root) or HyTabs.sources(root).keys().any(has_it)
+	return _stored[[root, name]]
 
 
 ## The object's own list, since that also has the values which it holds for a script that does not compile.

@@ -133,7 +133,7 @@ static func text_of(root: Node) -> String:
 
 ## The other open scenes that contain or inherit the scene at `path`.
 static func holders(path: String) -> Array[Node]:
-	var holds := func(root: Node) -> bool: return root.scene_file_path != path and path in _sources(root)
+	var holds := func(root: Node) -> bool: return root.scene_file_path != path and path in sources(root)
 	return EditorInterface.get_open_scene_roots().filter(holds)
 
 
@@ -266,7 +266,7 @@ static func _version(root: Node) -> int:
 
 
 ## The files of the scenes that a scene is made of.
-static func _sources(root: Node) -> Dictionary[String, bool]:
+static func sources(root: Node) -> Dictionary[String, bool]:
 	var paths: Dictionary[String, bool] = {}
 	for node: Node in [root] + root.find_children("*", "", true, false):
 		var path := node.scene_file_path
