@@ -132,6 +132,39 @@ def test_values_survive_the_rollback_of_a_script_that_dropped_their_variables(go
     godot.assert_saves_as(godot.baseline)
 
 
+def test_a_value_stays_when_its_default_was_the_same_for_a_while(godot, before, executor, run):
+    health = "get_node('Hero', ['health']).properties['health']"
+    run("set_properties('Hero', {'health': 25}); create_node('Actor', name='Plain'); save_scene()")
+    run("edit_file('actor.gd', 'health := 10', 'health := 25')", dry_run=True)
+    assert run(f"[{health}, {health.replace('Hero', 'Plain')}]") == [25, 10]
+    run("edit_file('actor.gd', 'health := 10', 'health := 25'); save_scene()")
+    assert run(f"edit_file('actor.gd', 'health := 25', 'health := 30'); {health}") == 30, "as its file says"
+
+
+def test_autoloads_keep_their_order_through_a_rollback(godot, before, run):
+    run("for name in 'AB': write_file(f'{name}.gd', 'extends Node'); set_autoload(name, f'{name}.gd')")
+    run("set_autoload('A', '')", dry_run=True)
+    assert run("list(get_project_settings('autoload'))") == ["autoload/A", "autoload/B"]
+
+
+def test_with_autosave_a_scene_sees_what_the_script_did_to_its_instances(godot, before, attach, executor):
+    code = """
+open_scene('crate.tscn'); set_properties('.', {'visible': False})
+open_scene('level.tscn'); set_properties('Props/Crate', {'visible': True})
+"""
+    assert "level.tscn has res://crate.tscn as it was last saved" in executor.run(code, dry_run=True).text
+    saving = attach(godot, source={"autosave": True})
+    assert saving.run(code + "1 / 0").rolled_back and changed_files(godot.project, before) == []
+    assert saving.run(code).ok
+    assert ask_fresh_godot(godot.project, "level.get_node('Props/Crate').visible") is True
+
+
+def test_a_node_that_loses_its_parent_in_another_scene_is_named(godot, before, executor, run):
+    run("create_node('Node', name='Kid', parent='Props/Crate/Box'); save_scene()")
+    result = executor.run("open_scene('crate.tscn'); delete_nodes(['Box']); save_scene()", dry_run=True)
+    assert "'Props/Crate/Box/Kid' has lost its parent" in result.text
+
+
 def test_values_held_for_a_broken_script_survive_too(godot, before, executor):
     godot.expected_errors = BROKEN
     (godot.project / "actor.gd").write_bytes(before["actor.gd"] + b"func (")

@@ -38,7 +38,7 @@ func open_scene(path: String) -> Variant:
 		var missing := HyChecks.missing_files(file)
 		if missing or not HyFiles.load_scene(file):
 			return HyProblem.report("%s cannot be opened. %s" % [file, " ".join(missing)])
-	if not file or not await _transaction.open(file):
+	if not file or not await _transaction.switch_to(file):
 		return null
 	return _describe(_transaction.scene())
 

@@ -53,7 +53,8 @@ func check_project() -> PackedStringArray:
 
 
 ## Returns when this editor was started, in seconds since 1970.
-func begin_script(protected: PackedStringArray) -> float:
+func begin_script(protected: PackedStringArray, autosave: bool) -> float:
+	_transaction.autosaves = autosave or "--hybrid-launched" in OS.get_cmdline_user_args()
 	_transaction.files.protected = protected
 	HyTabs.look()
 	await HyRefresh.catch_up()
@@ -65,9 +66,9 @@ func take_in(paths: PackedStringArray, scan: bool) -> void:
 
 
 ## Returns the problems that the script has caused.
-func prepare_commit(autosave: bool) -> PackedStringArray:
+func prepare_commit() -> PackedStringArray:
 	_transaction.check_scenes()
-	if (autosave or "--hybrid-launched" in OS.get_cmdline_user_args()) and not HyProblem.text:
+	if _transaction.autosaves and not HyProblem.text:
 		await _transaction.autosave()
 	var files := _transaction.files
 	var problems := PackedStringArray()

@@ -23,6 +23,8 @@ const EDITING_GROUPS: PackedStringArray = ["nodes", "properties", "cells"]
 const GONE := "was closed or reloaded while the script was running."
 
 var files: HyWrites
+## Whether the script's changed scenes are saved for it.
+var autosaves := false
 
 ## The script's own scope, and then one for each savepoint.
 var _scopes: Array[HyScope]
@@ -122,6 +124,18 @@ func open(path: String) -> Node:
 		scope.opened.append(path)
 	_leave_scene()
 	return scene()
+
+
+## Like `open`. Other scenes see a scene only as it was saved, so autosave does not wait for the script's end.
+func switch_to(path: String) -> Node:
+	var is_due := autosaves and _change and _change.is_live() and _change.is_unsaved()
+	if is_due and _change.path and _change.path != path and not _holds_users_work(_change):
+		save(_change.path)
+	var root: Node = null if HyProblem.text else await open(path)
+	for change: HySceneChange in scenes() if root else []:
+		if change.is_unsaved() and change.path != path and change.path in HyTabs.sources(root):
+			HyProblem.note("%s has %s as it was last saved. Save that one first." % [path, change.path])
+	return root
 
 
 func close_tab(path: String) -> void:

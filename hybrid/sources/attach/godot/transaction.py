@@ -53,7 +53,7 @@ class GodotTransaction(EditorTransaction):
     def prepare_commit(self) -> None:
         if not self._changed:
             return
-        self._problems = self._call("prepare_commit", autosave=self._link.autosave)
+        self._problems = self._call("prepare_commit")
         if self._problems:
             shown, more = self._problems[:_MOST_PROBLEMS], len(self._problems) - _MOST_PROBLEMS
             rest = [f"check_project also lists the other {more}."] if more > 0 else []
@@ -82,12 +82,14 @@ class GodotTransaction(EditorTransaction):
 
     def _start(self, connection: Connection) -> None:
         """The editor takes in what other programs have changed. That is not the script's time."""
-        run = self._run
+        run, link = self._run, self._link
         with run.clock_paused():
             self._finder.wait_for_import(run)
-        started = self._send(connection, run, "begin_script", protected=self._link.protected)
+        started = self._send(
+            connection, run, "begin_script", protected=link.protected, autosave=link.autosave
+        )
         with run.clock_paused():
-            look = Look(self._link.project, started)
+            look = Look(link.project, started)
             if look.changed or look.is_first:
                 self._send(connection, run, "take_in", paths=look.changed, scan=look.is_first)
                 look.keep()
