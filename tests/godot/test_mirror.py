@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybrid.sources.attach.godot.playing import mirror
+from hybrid.sources.attach.godot.playing import mirror, stage
 from tests.godot.editors import files_of
 
 PATHS = st.lists(st.sampled_from("ab"), min_size=1, max_size=3).map("/".join)
@@ -86,3 +86,12 @@ def test_only_imports_and_large_files_are_linked_and_no_write_follows_an_old_lin
     put(unsaved, "large", b"new")
     mirrored.update()
     assert [(top / "large").read_bytes() for top in (project, copy)] == [b"123456", b"new"]
+
+
+def test_a_copy_goes_with_its_project_or_after_a_week(tmp_path):
+    for name in ("recent", "old", "gone"):
+        (copy := tmp_path / f"copy.{name}").mkdir()
+        (copy / ".godot").symlink_to(tmp_path / "nothing" if name == "gone" else tmp_path, True)
+    os.utime(tmp_path / "copy.old", (0, 0))
+    stage._remove_abandoned(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["copy.recent"]

@@ -12,7 +12,7 @@ from pathlib import Path
 LARGEST_COPIED_BYTES = 32 << 20
 
 _LEFT_OUT = (".hybrid", ".git", ".hg", ".jj", ".plastic", ".svn", ".venv", "node_modules")
-_IMPORTS = ".godot"
+IMPORTS = ".godot"
 _COARSEST_TIME_NS = 2 * 10**9  # FAT's
 
 
@@ -51,7 +51,7 @@ class Mirror:
             _remove(present[name])
         for name, entries in wanted.items():
             source, path, old = entries[-1], os.path.join(target, name), present.get(name)
-            if not source.is_dir() or name == _IMPORTS:
+            if not source.is_dir() or name == IMPORTS:
                 self._place(source, path, old)
                 continue
             beyond = [Path(entry).resolve() for entry in entries if _link_of(entry)]

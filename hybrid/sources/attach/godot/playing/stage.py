@@ -142,11 +142,12 @@ def _program_of(process_id: int, executable: str) -> tuple[list[str], dict[str, 
 
 
 def _remove_abandoned(home: Path) -> None:
-    """A Hybrid that was killed has left its folder, and a project that is no longer played its copy."""
+    """Remove the folders of Hybrids that were killed, and the copies that nobody is going to use."""
     for folder in home.glob("*-*"):
         if (owner := folder.name.partition("-")[0]).isdecimal() and not psutil.pid_exists(int(owner)):
             shutil.rmtree(folder, ignore_errors=True)
     for folder in home.glob(f"{_SPARE}*"):
         with contextlib.suppress(OSError):
-            if time.time() - folder.stat().st_mtime > _SPARE_SECONDS:
+            has_project = (folder / mirror.IMPORTS).exists()  # that is a link
+            if not has_project or time.time() - folder.stat().st_mtime > _SPARE_SECONDS:
                 shutil.rmtree(folder)
