@@ -18,7 +18,8 @@ static func of_scene(scene: PackedScene, path: String) -> PackedStringArray:
 	var root := scene.instantiate() if scene.can_instantiate() else null
 	if root == null:
 		return ["%s: Godot cannot make an instance of it." % path]
-	var found := of_nodes(root, _own_nodes(root))
+	var own := _own_nodes(root)
+	var found := of_nodes(root, own)
 	# An instance has no trace of a connection or a reference whose node is missing.
 	var state := scene.get_state()
 	for index: int in state.get_connection_count():
@@ -27,7 +28,7 @@ static func of_scene(scene: PackedScene, path: String) -> PackedStringArray:
 				var text := "The signal %s is connected with '%s', which is no node."
 				found.append([root, text % [state.get_connection_signal(index), end]])
 	var names := {}
-	for node: Node in _own_nodes(root):
+	for node: Node in own:
 		names[node.name] = true
 	for index: int in state.get_node_count():
 		var is_made_here := state.get_node_type(index) != &"" or state.get_node_instance(index) != null

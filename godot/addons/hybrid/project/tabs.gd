@@ -258,9 +258,15 @@ static func _replace(packed: PackedScene, is_marked_after: bool) -> bool:
 	return true
 
 
+## An object from which Godot picks that scene's history. A node serves only in the current tab.
+static func history_context(path: String) -> Resource:
+	var context := Resource.new()
+	context.set_path_cache(path + "::hybrid")
+	return context
+
+
 static func _version(root: Node) -> int:
-	var context := Resource.new()  # a node leads to its scene's history only in the current tab
-	context.set_path_cache(root.scene_file_path + "::hybrid")
+	var context := history_context(root.scene_file_path)
 	var manager := EditorInterface.get_editor_undo_redo()
 	return manager.get_history_undo_redo(manager.get_object_history_id(context)).get_version()
 

@@ -56,12 +56,10 @@ static func warn_user() -> void:
 func register(summary: String) -> void:
 	var is_in_front := false
 	for change: HySceneChange in _changes:
-		# Godot picks the history from an object. A node serves only in the current tab, a resource in any.
 		var context: Object = change.edit.root
 		is_in_front = is_in_front or context.is_inside_tree()
 		if not context.is_inside_tree():
-			context = Resource.new()
-			context.set_path_cache(change.path + "::hybrid")
+			context = HyTabs.history_context(change.path)
 		_add(summary, context, change.is_unsaved())
 	# The history that all scenes share also outlasts a tab that is closed or built anew.
 	if _files and (_texts or not is_in_front):
