@@ -3,10 +3,13 @@
 import shutil
 from pathlib import Path
 
+import psutil
+
 from tests.godot.editors import TEMPLATE, install_plugin
 from tests.support import ROOT, shared_data
 
 GAME_2D = Path(__file__).parent / "game2d"
+LEVEL = 'start_game("res://level.tscn")\n'
 EXAMPLES = ROOT / "examples" / "godot"
 
 
@@ -31,3 +34,15 @@ def files_of(project):
     return {
         path: (project / path).read_bytes() for path in paths if path.parts[0] not in (".godot", ".hybrid")
     }
+
+
+def games(parent=None):
+    children = psutil.Process(parent).children(recursive=True)
+    return [child for child in children if is_alive(child) and "--fixed-fps" in child.cmdline()]
+
+
+def is_alive(game):
+    try:
+        return game.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
